@@ -46,7 +46,7 @@ lint:
 	$(GO) vet -tags purego $(KERNEL)
 	cd $(KERNEL)/generator && $(GO) vet ./... && golangci-lint run
 
-# DATA=dir names the public data sets and ONLY=a,b some parts: see docs/accuracy.md and docs/speed.md.
+# DATA=dir names the public data sets and ONLY=a,b some parts: see docs/reference/accuracy.md and docs/reference/speed.md.
 MEASURE = integration/with-env integration/measure/environment.yml env PYTHONPATH="$(CURDIR)/integration" python -m
 MEASURE_FLAGS = $(if $(DATA),--data "$(DATA)") $(if $(ONLY),--only "$(ONLY)")
 

@@ -16,7 +16,7 @@ import (
 	"github.com/elmpipe/elmpipe/internal/opaque"
 )
 
-// The limits that docs/partitions.md states.
+// The limits that docs/reference/partitions.md states.
 const (
 	maxPartitions = 100_000
 	maxNameBytes  = 255

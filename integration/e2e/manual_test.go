@@ -12,9 +12,7 @@ import (
 )
 
 func TestManualsLinksLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	nested, _ := filepath.Glob(filepath.Join(root, "docs", "*", "*.md"))
-	pages = append(pages, nested...)
+	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*", "*.md"))
 	for _, page := range append(pages, filepath.Join(root, "README.md"), filepath.Join(root, "CONTRIBUTING.md"), filepath.Join(root, "CHANGELOG.md")) {
 		for _, link := range regexp.MustCompile(`\]\(([^):# ]+)(?:#([^)]+))?\)`).FindAllStringSubmatch(string(readFile(t, page)), -1) {
 			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), link[1]))
@@ -50,7 +48,7 @@ func codeBlocks(t *testing.T, page, language string) []string {
 
 func TestManualsProgramRunsInAnotherModule(t *testing.T) {
 	dir := t.TempDir()
-	program := codeBlocks(t, "docs/library.md", "go")[0]
+	program := codeBlocks(t, "docs/reference/library.md", "go")[0]
 	got := succeed(t, dir, `set -e; cat > main.go; go mod init example.com/outside; go work init . "`+root+`"; go run . "$DATA/wine.csv" "$DATA/wine.csv"`, []byte(program))
 	want := succeed(t, dir, "normalize < $DATA/wine.csv | elm-embed | kmedoids -k 3 --save-model m.json >/dev/null; "+
 		"elmpipe apply m.json --drop-vectors --to csv < $DATA/wine.csv", nil)

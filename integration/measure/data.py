@@ -33,7 +33,7 @@ class Dataset:
         try:
             table = pyarrow.csv.read_csv(path)
         except (OSError, pa.ArrowInvalid) as error:
-            raise MeasureError(f"cannot read {path}; docs/accuracy.md gives the layout of DATA: {error}") from error
+            raise MeasureError(f"cannot read {path}; docs/reference/accuracy.md gives the layout of DATA: {error}") from error
         if "class" not in table.column_names:
             raise MeasureError(f'{path} needs a column named "class" that holds the known classes')
         table = table.take(np.random.default_rng(0).permutation(len(table)))
@@ -46,7 +46,7 @@ class Dataset:
         try:
             table = pyarrow.parquet.read_table(path, columns=["x", "class"])
         except (OSError, pa.ArrowInvalid) as error:
-            raise MeasureError(f"cannot read {path}; docs/accuracy.md gives the layout of DATA: {error}") from error
+            raise MeasureError(f"cannot read {path}; docs/reference/accuracy.md gives the layout of DATA: {error}") from error
         x = table["x"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
         classes = table["class"].to_numpy()
         if not pa.types.is_integer(table["class"].type):

@@ -25,7 +25,7 @@ def _section(name: str) -> str:
 
 
 class Page:
-    """A page under docs/ with its longer tables, which are in docs/figures/NAME-*.md.
+    """A page of docs/reference with its longer tables, which are in docs/figures/NAME-*.md.
 
     Unless the run is a full one, it writes to copies of these files, whose tables start empty.
     """
@@ -33,9 +33,9 @@ class Page:
     def __init__(self, name: str, full: bool) -> None:
         docs = ROOT / "docs"
         stem = Path(name).stem
-        originals = [docs / name, *sorted(docs.glob(f"figures/{stem}-*.md"))]
+        originals = [docs / "reference" / name, *sorted(docs.glob(f"figures/{stem}-*.md"))]
         folder = docs if full else ROOT / ".cache" / "pages" / stem
-        self.path = folder / name
+        self.path = folder / "reference" / name
         self._files = [folder / original.relative_to(docs) for original in originals]
         if not full:
             shutil.rmtree(folder, ignore_errors=True)
@@ -56,8 +56,8 @@ class Page:
         print(f"\n{table(header, rows)}\n", flush=True)
 
     def plot_path(self, name: str) -> Path:
-        folder = self.path.parent / "plots"
-        folder.mkdir(exist_ok=True)
+        folder = self.path.parents[1] / "figures" / "plots"
+        folder.mkdir(parents=True, exist_ok=True)
         return folder / name
 
     def _find(self, section: str) -> tuple[Path, re.Match[str]]:

@@ -1,4 +1,4 @@
-"""Races `elmpipe rules` against scikit-learn's tree on generated customers, and fills the table of docs/rules.md."""
+"""Races `elmpipe rules` against scikit-learn's tree on generated customers, and fills the table of docs/reference/rules.md."""
 
 import sqlite3
 from contextlib import closing

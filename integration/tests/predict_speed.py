@@ -1,4 +1,4 @@
-"""Print a table of docs/speed.md: the time of `predict`, beside that of scikit-learn."""
+"""Print a table of docs/reference/speed.md: the time of `predict`, beside that of scikit-learn."""
 
 import os
 import statistics

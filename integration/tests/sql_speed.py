@@ -1,4 +1,4 @@
-"""Print the table of docs/sql.md: the rows a second that `apply`, DuckDB and PostgreSQL label, each on one thread."""
+"""Print the table of docs/reference/sql.md: the rows a second that `apply`, DuckDB and PostgreSQL label, each on one thread."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The host platform's release archive and wheel, installed as docs/install.md says and used outside the checkout."""
+"""The host platform's release archive and wheel, installed as docs/reference/install.md says and used outside the checkout."""
 
 import base64
 import csv

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// The limits that docs/csv.md states.
+// The limits that docs/reference/csv.md states.
 const (
 	maxRowBytes  = 16 << 20
 	maxColumns   = 1 << 16

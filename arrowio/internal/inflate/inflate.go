@@ -11,7 +11,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// The limits that docs/formats.md states. The output may be freeBytes, plus maxRatio times the
+// The limits that docs/reference/formats.md states. The output may be freeBytes, plus maxRatio times the
 // compressed bytes read so far. A small file can therefore not fill the disk that text is spooled on.
 const (
 	freeBytes = 256 << 20

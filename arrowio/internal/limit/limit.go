@@ -12,7 +12,7 @@ type Limit struct {
 
 const smallerBatches = "write smaller batches or row groups"
 
-// The limits, which docs/formats.md repeats.
+// The limits, which docs/reference/formats.md repeats.
 var (
 	Metadata     = Limit{256 << 20, "metadata size", "bytes", "drop metadata or columns"}
 	Batch        = Limit{8 << 30, "batch size", "bytes", smallerBatches}

@@ -20,7 +20,7 @@ import (
 	"github.com/elmpipe/elmpipe/internal/spill"
 )
 
-// The limits that docs/inputs.md states.
+// The limits that docs/reference/inputs.md states.
 const (
 	maxLineBytes = 16 << 20
 	maxKeys      = 1 << 16

@@ -1,1 +1,1 @@
-"""Regenerates the figures of docs/speed.md: elmpipe beside its peers, in one run."""
+"""Regenerates the figures of docs/reference/speed.md: elmpipe beside its peers, in one run."""

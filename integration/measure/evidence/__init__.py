@@ -1,1 +1,1 @@
-"""Measures the tables of docs/evidence.md."""
+"""Measures the tables of docs/reference/evidence.md."""

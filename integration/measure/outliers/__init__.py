@@ -1,1 +1,1 @@
-"""Races `elmpipe outliers` against scikit-learn's LocalOutlierFactor, for docs/outliers.md."""
+"""Races `elmpipe outliers` against scikit-learn's LocalOutlierFactor, for docs/reference/outliers.md."""

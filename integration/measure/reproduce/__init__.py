@@ -1,1 +1,1 @@
-"""Regenerates the figures of docs/accuracy.md through the real commands."""
+"""Regenerates the figures of docs/reference/accuracy.md through the real commands."""

@@ -1,4 +1,4 @@
-"""The figures that the two papers print. docs/accuracy.md cites the papers."""
+"""The figures that the two papers print. docs/reference/accuracy.md cites the papers."""
 
 from typing import NamedTuple
 

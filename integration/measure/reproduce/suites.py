@@ -35,5 +35,5 @@ def _read_optional(folder: Path) -> Suites:
 
 def _read_all(folder: Path) -> dict[str, Dataset]:
     if not (paths := sorted(folder.glob("*.csv"))):
-        raise MeasureError(f"{folder} holds no CSV file; docs/accuracy.md gives the layout of DATA")
+        raise MeasureError(f"{folder} holds no CSV file; docs/reference/accuracy.md gives the layout of DATA")
     return {path.stem: Dataset.read(path) for path in paths}

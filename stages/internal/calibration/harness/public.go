@@ -20,7 +20,7 @@ import (
 // textSuite holds vectors, whose positions share one scale.
 const textSuite = "public text"
 
-// publicSuites says which files of the data folder make up each suite. docs/accuracy.md gives their sources.
+// publicSuites says which files of the data folder make up each suite. docs/reference/accuracy.md gives their sources.
 var publicSuites = [][2]string{
 	{"public tables", "papers/*.csv"}, {"public tables", "real/*.csv"}, {"public tables", "broad/tables/*.parquet"},
 	{"public shapes", "shapes/*.csv"}, {"public shapes", "broad/shapes/*.parquet"},
@@ -42,7 +42,7 @@ func Public(folder string) (tables []*corpus.Table, err error) {
 		}
 	}
 	if tables == nil {
-		return nil, fmt.Errorf("%s holds no data set; docs/accuracy.md gives its layout", folder)
+		return nil, fmt.Errorf("%s holds no data set; docs/reference/accuracy.md gives its layout", folder)
 	}
 	return tables, nil
 }
