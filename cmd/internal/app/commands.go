@@ -93,10 +93,8 @@ func stageCommand(s stage.Stage) *command {
 }
 
 func applyCommand() *command {
-	var maxDrift *float64
 	var report stage.Sink
-	var asOf, driftBy string
-	var driftWindow int
+	options := filter.ApplyOptions{Report: &report}
 	c := &command{
 		About: stage.About{
 			Name:    "apply",
@@ -110,18 +108,18 @@ func applyCommand() *command {
 	}
 	c.refuse("fits nothing and labels every row", "columns", "exclude", "row-weight", "save-model", "seed", "sample")
 	c.ownFlags = func(flags *flagSet) {
-		flags.add(groupOwn, "as-of", "count ages back from this `DATE`: YYYY-MM-DD or today (required if the model has normalize --age)", setText(&asOf))
+		flags.add(groupOwn, "as-of", "count ages back from this `DATE`: YYYY-MM-DD or today (required if the model has normalize --age)", setText(&options.AsOf))
 		const help = "exit with code 3 if more than this `SHARE` of the rows, from 0 to 1, is unlike the fitted data, " +
 			"or has moved within a column or between the clusters"
 		flags.add(groupOwn, "max-drift", help, func(text string) error {
-			maxDrift = new(float64)
-			if err := setNumber(maxDrift)(text); err != nil {
+			options.MaxDrift = new(float64)
+			if err := setNumber(options.MaxDrift)(text); err != nil {
 				return err
 			}
-			return stage.Param{Name: "max-drift", Value: maxDrift, Max: 1}.Check(true)
+			return stage.Param{Name: "max-drift", Value: options.MaxDrift, Max: 1}.Check(true)
 		})
-		flags.add(groupOwn, "drift-by", "judge the rows of each value of `COLUMN` apart, such as each day's", setText(&driftBy))
-		flags.addParam(groupOwn, stage.Param{Name: "drift-window", Value: &driftWindow, Min: 1, Max: 1e9,
+		flags.add(groupOwn, "drift-by", "judge the rows of each value of `COLUMN` apart, such as each day's", setText(&options.DriftBy))
+		flags.addParam(groupOwn, stage.Param{Name: "drift-window", Value: &options.DriftWindow, Min: 1, Max: 1e9,
 			Help: "judge every `ROWS` rows as they pass, and end the output after the first that fail --max-drift"})
 		flags.addParam(groupOwn, stage.Param{Name: "report", Value: &report,
 			Help: "write how far each column and the clusters' shares have drifted to `FILE`, in the format of its extension"})
@@ -135,20 +133,13 @@ func applyCommand() *command {
 			j.inputModel = model
 			j.read.Unused = model.Unused
 		}
-		j.gated = j.gated || maxDrift != nil
-		if driftWindow > 0 && report != nil {
+		j.gated = j.gated || options.MaxDrift != nil
+		if options.DriftWindow > 0 && report != nil {
 			report = j.keptCurrent(report, j.sideFiles[len(j.sideFiles)-1])
 		}
-		options := filter.ApplyOptions{
-			Label:       c.settings.Label,
-			Prefix:      c.settings.Prefix,
-			DropVectors: c.settings.DropVectors,
-			AsOf:        asOf,
-			MaxDrift:    maxDrift,
-			DriftBy:     driftBy,
-			DriftWindow: driftWindow,
-			Report:      &report,
-		}
+		options.Label = c.settings.Label
+		options.Prefix = c.settings.Prefix
+		options.DropVectors = c.settings.DropVectors
 		return j.addTransform(func(ctx context.Context, in array.RecordReader) (array.RecordReader, error) {
 			return model.Apply(ctx, in, j.config(), options)
 		})

@@ -1,9 +1,6 @@
 package app
 
 import (
-	"errors"
-	"strconv"
-
 	"github.com/elmpipe/elmpipe/filter"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
@@ -54,19 +51,10 @@ func (s *flagSet) addStepFlags(step *stepSettings) {
 	s.addAdditive(groupColumns, "exclude", "keep these `COLUMNS` out of the features", appendNames(&step.Exclude))
 	s.add(groupColumns, "label", "the `COLUMN` of known classes: never a feature, and inherited by later stages", setText(&step.Label))
 	s.add(groupColumns, "row-weight", "count each row as many times as this `COLUMN` says: never a feature, and inherited by later stages", setText(&step.RowWeight))
-	s.add(groupColumns, "prefix", "put `TEXT` before the names of the appended columns", func(text string) error {
-		step.Prefix = text
-		return nil
-	})
+	s.add(groupColumns, "prefix", "put `TEXT` before the names of the appended columns", setParsed(&step.Prefix, verbatim, "any text"))
 	s.addSwitch(groupColumns, "drop-vectors", "leave the features and elm columns out of the output", &step.DropVectors)
 	s.addAdditive(groupOutput, "save-model", "save the whole chain, up to and including this stage, to `FILE`", appendText(&step.saveModels))
-	s.add(groupRunning, "seed", "seed all randomness with `N` (default: 0)", func(text string) (err error) {
-		step.Seed, err = strconv.ParseUint(text, 10, 64)
-		if err != nil {
-			return errors.New("give a whole number, 0 or more")
-		}
-		return nil
-	})
+	s.add(groupRunning, "seed", "seed all randomness with `N` (default: 0)", setParsed(&step.Seed, parseSeed, "a whole number, 0 or more"))
 	s.addParam(groupRunning, stage.Param{Name: "sample", Value: &step.Sample, Min: 1, Max: maxSample,
 		Help: "let a costly fit look at no more than `N` rows; every row is still labelled"})
 }

@@ -94,12 +94,7 @@ func (j *job) listClusters(model *filter.Model) error {
 	if console.IsTerminal(os.Stdout) {
 		format = terminalFormat
 	}
-	records := filter.NewTableReader(list)
-	defer records.Release()
-	writer, err := j.newWriter(os.Stdout, records.Schema(), format, console.Width(os.Stdout))
-	if err == nil {
-		err = writeAll(writer, records)
-	}
+	err := j.writeTable(os.Stdout, list, format, console.Width(os.Stdout))
 	if isClosedPipe(err) {
 		return nil
 	}

@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -170,10 +169,10 @@ func (s *flagSet) addParam(group string, p stage.Param) {
 		set = appendNames(v)
 		o.additive = true
 	case *map[string]float64:
-		set = addPairs(v, "NUMBER", func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
+		set = addPairs(v, "NUMBER", parseNumber)
 		o.additive = true
 	case *map[string]string:
-		set = addPairs(v, "VALUE", func(text string) (string, error) { return text, nil })
+		set = addPairs(v, "VALUE", verbatim)
 		o.additive = true
 	case *stage.Sink:
 		set = func(path string) error { return s.job.sinkTo(v, path) }

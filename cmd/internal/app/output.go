@@ -16,6 +16,7 @@ import (
 	"github.com/elmpipe/elmpipe/arrowio"
 	"github.com/elmpipe/elmpipe/cmd/internal/console"
 	"github.com/elmpipe/elmpipe/filter"
+	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
 // output is the job's main output.
@@ -86,12 +87,18 @@ func copyRecords(w arrowio.Writer, records array.RecordReader) error {
 	return records.Err()
 }
 
-// writeAll copies the records, and marks the output as whole.
-func writeAll(w arrowio.Writer, records array.RecordReader) error {
-	if err := copyRecords(w, records); err != nil {
+// writeTable writes a small table, and marks it as whole.
+func (j *job) writeTable(w io.Writer, t *stage.Table, format arrowio.Format, width int) error {
+	records := filter.NewTableReader(t)
+	defer records.Release()
+	writer, err := j.newWriter(w, records.Schema(), format, width)
+	if err != nil {
 		return err
 	}
-	return w.Close()
+	if err := copyRecords(writer, records); err != nil {
+		return err
+	}
+	return writer.Close()
 }
 
 // write sends the result out. It writes the main output's end marker last, after everything that could

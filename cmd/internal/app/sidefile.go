@@ -7,7 +7,6 @@ import (
 
 	"github.com/elmpipe/elmpipe/arrowio"
 	"github.com/elmpipe/elmpipe/cmd/internal/outfile"
-	"github.com/elmpipe/elmpipe/filter"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -65,15 +64,7 @@ func (j *job) sinkTo(sink *stage.Sink, path string) error {
 	format, err := j.formatOfPath(path, sideFileFormat)
 	side := j.addSideFile(path)
 	side.format = format
-	*sink = func(t *stage.Table) error {
-		records := filter.NewTableReader(t)
-		defer records.Release()
-		writer, err := j.newWriter(side, records.Schema(), format, 0)
-		if err != nil {
-			return err
-		}
-		return writeAll(writer, records)
-	}
+	*sink = func(t *stage.Table) error { return j.writeTable(side, t, format, 0) }
 	return err
 }
 

@@ -26,10 +26,7 @@ func sqlCommand() *command {
 			Help: "write for this `DATABASE`"})
 		flags.add(groupOwn, "as-of", "count ages back from this `DATE`: YYYY-MM-DD or today (default: the database's date, whenever the statement runs)",
 			setText(&options.AsOf))
-		flags.add(groupOwn, "prefix", "put `TEXT` before the names of the appended columns", func(text string) error {
-			options.Prefix = text
-			return nil
-		})
+		flags.add(groupOwn, "prefix", "put `TEXT` before the names of the appended columns", setParsed(&options.Prefix, verbatim, "any text"))
 	}
 	c.act = func(j *job, operands []string) error {
 		if len(operands) != 1 || table == "" {

@@ -24,36 +24,24 @@ func setText(v *string) setter {
 	}
 }
 
-func setSwitch(v *bool) setter {
-	return func(text string) error {
-		on, err := strconv.ParseBool(text)
-		if err != nil {
-			return errors.New("give true or false, or no value")
-		}
-		*v = on
-		return nil
-	}
-}
-
-func setWhole(v *int) setter {
+// setParsed stores what parse makes of the text. wanted says what to give if it fails.
+func setParsed[T any](v *T, parse func(string) (T, error), wanted string) setter {
 	return func(text string) (err error) {
-		*v, err = strconv.Atoi(text)
+		*v, err = parse(text)
 		if err != nil {
-			return errors.New("give a whole number")
+			return errors.New("give " + wanted)
 		}
 		return nil
 	}
 }
 
-func setNumber(v *float64) setter {
-	return func(text string) (err error) {
-		*v, err = strconv.ParseFloat(text, 64)
-		if err != nil {
-			return errors.New("give a number")
-		}
-		return nil
-	}
-}
+func setSwitch(v *bool) setter    { return setParsed(v, strconv.ParseBool, "true or false, or no value") }
+func setWhole(v *int) setter      { return setParsed(v, strconv.Atoi, "a whole number") }
+func setNumber(v *float64) setter { return setParsed(v, parseNumber, "a number") }
+
+func parseNumber(text string) (float64, error) { return strconv.ParseFloat(text, 64) }
+func parseSeed(text string) (uint64, error)    { return strconv.ParseUint(text, 10, 64) }
+func verbatim(text string) (string, error)     { return text, nil }
 
 // splitList reads a line of CSV, so that an item with a comma can be quoted.
 func splitList(text string) ([]string, error) {

@@ -3,6 +3,7 @@ package manual
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"regexp"
 	"slices"
@@ -43,38 +44,29 @@ type page struct {
 func (p page) Standalone() bool { return slices.Contains(p.Programs, p.Command.Name) }
 
 // Files returns the pages and completions by their paths under share/, where man and the shells look.
-func Files(reference app.Reference, programs []string, version, date string) (map[string][]byte, error) {
-	type source struct {
-		template string
-		page     page
-	}
-	top := page{Reference: reference, Version: version, Date: date, Programs: programs}
-	plan := map[string]source{
-		"man/man1/" + top.Name + ".1":                     {"toolbox.man", top},
-		"zsh/site-functions/_" + top.Name:                 {"completion.zsh", top},
-		"fish/vendor_completions.d/" + top.Name + ".fish": {"toolbox.fish", top},
-	}
-	for _, name := range programs { // bash, like fish, loads the file that is named as the program
-		plan["bash-completion/completions/"+name] = source{"completion.bash", top}
-	}
-	for _, c := range reference.Commands {
-		p := top
-		p.Command = c
-		plan["man/man1/"+top.Name+"-"+c.Name+".1"] = source{"command.man", p}
-		if p.Standalone() {
-			plan["man/man1/"+c.Name+".1"] = source{"command.man", p}
-			plan["fish/vendor_completions.d/"+c.Name+".fish"] = source{"stage.fish", p}
-		}
-	}
-	files := map[string][]byte{}
-	for path, s := range plan {
+func Files(reference app.Reference, programs []string, version, date string) (files map[string][]byte, err error) {
+	files = map[string][]byte{}
+	render := func(path, template string, p page) {
 		var text bytes.Buffer
-		if err := templates.ExecuteTemplate(&text, s.template, s.page); err != nil {
-			return nil, err
-		}
+		err = cmp.Or(err, templates.ExecuteTemplate(&text, template, p))
 		files[path] = text.Bytes()
 	}
-	return files, nil
+	p := page{Reference: reference, Version: version, Date: date, Programs: programs}
+	render("man/man1/"+p.Name+".1", "toolbox.man", p)
+	render("zsh/site-functions/_"+p.Name, "completion.zsh", p)
+	render("fish/vendor_completions.d/"+p.Name+".fish", "toolbox.fish", p)
+	for _, name := range programs { // bash, like fish, loads the file that is named as the program
+		render("bash-completion/completions/"+name, "completion.bash", p)
+	}
+	for _, c := range reference.Commands {
+		p.Command = c
+		render("man/man1/"+p.Name+"-"+c.Name+".1", "command.man", p)
+		if p.Standalone() {
+			render("man/man1/"+c.Name+".1", "command.man", p)
+			render("fish/vendor_completions.d/"+c.Name+".fish", "stage.fish", p)
+		}
+	}
+	return files, err
 }
 
 // flagsOf lists all that can be completed after a command.

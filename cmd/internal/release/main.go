@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -85,7 +84,8 @@ func makeArtifacts(version, platform, noticeToolPath string) (_ []artifact, err 
 	}
 	// The oldest processors are named, in case the builder's own settings ask for newer ones.
 	environment := append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch, "GOAMD64=v1", "GOARM64=v8.0")
-	if err := build(top, version, environment); err != nil {
+	linkerFlags := "-s -w -X " + versionVariable + "=" + version
+	if _, err := output(environment, "go", "build", "-trimpath", "-ldflags", linkerFlags, "-o", top+"/bin/", "./cmd/..."); err != nil {
 		return nil, err
 	}
 	notices := filepath.Join(top, "share", "doc", "elmpipe", noticesFolder)
@@ -112,22 +112,9 @@ func makeArtifacts(version, platform, noticeToolPath string) (_ []artifact, err 
 	return []artifact{archive, wheel}, err
 }
 
-func build(top, version string, environment []string) error {
-	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w -X "+versionVariable+"="+version, "-o", top+"/bin/", "./cmd/...")
-	cmd.Env = environment
-	cmd.Stderr = os.Stderr
-	return cmd.Run()
-}
-
 func copyDocs(top string) error {
-	for _, name := range []string{"README.md", "CHANGELOG.md"} {
-		page, err := os.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		if err := writeFile(filepath.Join(top, name), page); err != nil {
-			return err
-		}
+	if err := copyMatches(top, ".", "README.md", "CHANGELOG.md"); err != nil {
+		return err
 	}
 	return os.CopyFS(filepath.Join(top, "docs"), os.DirFS("docs"))
 }
