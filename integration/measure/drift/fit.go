@@ -59,11 +59,7 @@ func fitStages(ctx context.Context, rows table, chain []stage.Stage, seed uint64
 	}
 	var model bytes.Buffer
 	steps[len(steps)-1].SaveModel = &model
-	in, err := rows.reader()
-	if err != nil {
-		return nil, err
-	}
-	result, err := filter.Fit(ctx, in, filter.Config{}, steps...)
+	result, err := filter.Fit(ctx, rows.reader(), filter.Config{}, steps...)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +100,7 @@ func (f *fit) findCorrelations() {
 }
 
 func (f *fit) findClusters(ctx context.Context) error {
-	out, err := f.apply(ctx, f.later, filter.Config{}, nil)
+	out, err := f.model.Apply(ctx, f.later.reader(), filter.Config{}, filter.ApplyOptions{DropVectors: true})
 	if err != nil {
 		return err
 	}
@@ -123,14 +119,6 @@ func (f *fit) findClusters(ctx context.Context) error {
 		f.clusterShares[cluster] += 1 / float64(len(f.clusters))
 	}
 	return nil
-}
-
-func (f *fit) apply(ctx context.Context, rows table, config filter.Config, maxDrift *float64) (array.RecordReader, error) {
-	in, err := rows.reader()
-	if err != nil {
-		return nil, err
-	}
-	return f.model.Apply(ctx, in, config, filter.ApplyOptions{MaxDrift: maxDrift, DropVectors: true})
 }
 
 // batch draws so many later rows that pass keep, without replacement. It is nil if there are too few.
@@ -172,7 +160,7 @@ func (f *fit) judge(ctx context.Context, batch table) (verdict, error) {
 	config := filter.Config{Threads: 1, Log: func(_ string, level filter.Level, _ string) {
 		v.warned = v.warned || level != filter.Note
 	}}
-	out, err := f.apply(ctx, batch, config, new(maxDrift))
+	out, err := f.model.Apply(ctx, batch.reader(), config, filter.ApplyOptions{MaxDrift: new(maxDrift), DropVectors: true})
 	if err != nil {
 		return v, err
 	}

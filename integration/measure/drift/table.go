@@ -40,7 +40,7 @@ func take[T any](values []T, rows []int) []T {
 	return taken
 }
 
-func (t table) reader() (array.RecordReader, error) {
+func (t table) reader() array.RecordReader {
 	var fields []arrow.Field
 	var arrays []arrow.Array
 	for _, c := range t {
@@ -49,7 +49,8 @@ func (t table) reader() (array.RecordReader, error) {
 		arrays = append(arrays, arr)
 	}
 	schema := arrow.NewSchema(fields, nil)
-	return array.NewRecordReader(schema, []arrow.Record{array.NewRecord(schema, arrays, -1)})
+	reader, _ := array.NewRecordReader(schema, []arrow.Record{array.NewRecord(schema, arrays, -1)}) // the schemas are the same
+	return reader
 }
 
 func (c column) array() arrow.Array {

@@ -123,7 +123,7 @@ func measureStanding(ctx context.Context, data string) (s standing, err error) {
 		return s, err
 	}
 	tables = slices.DeleteFunc(tables, func(t *corpus.Table) bool { return t.K() == 1 })
-	outcomes, err := harness.Each(ctx, len(tables), func(i int) (harness.Outcome, error) { return harness.Measure(ctx, tables[i], 0, true, false) })
+	outcomes, err := harness.Each(ctx, len(tables), func(i int) (harness.Outcome, error) { return harness.Measure(ctx, tables[i], true, false) })
 	if err != nil {
 		return s, err
 	}

@@ -22,7 +22,7 @@ type example struct {
 // exampleOf embeds a table, and tries the coarse ks and those around the true one.
 func exampleOf(ctx context.Context, t *corpus.Table) (example, error) {
 	p := &probe{table: t}
-	_, err := harness.Fit(ctx, t, 0, append(harness.Embedding(t), filter.Step{Stage: p})...)
+	_, err := harness.Fit(ctx, t, append(harness.Embedding(t), filter.Step{Stage: p})...)
 	return p.example, err
 }
 

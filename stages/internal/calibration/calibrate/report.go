@@ -55,11 +55,11 @@ each lies 6 deviations or more from its nearest. They *overlap* if none is neare
 
 func measure(ctx context.Context, t *corpus.Table) (r result, err error) {
 	r.table = t
-	r.Outcome, err = harness.Measure(ctx, t, 0, true, true)
+	r.Outcome, err = harness.Measure(ctx, t, true, true)
 	if err != nil {
 		return r, err
 	}
-	run, err := harness.Fit(ctx, t, 0, append(harness.Scaling(t), filter.Step{Stage: &kmeans.Options{K: t.K()}})...)
+	run, err := harness.Fit(ctx, t, append(harness.Scaling(t), filter.Step{Stage: &kmeans.Options{K: t.K()}})...)
 	if err != nil {
 		return r, err
 	}

@@ -89,7 +89,10 @@ func onOneColumn(newChange func(dice) func(z float64) float64) func(dice, *Table
 // placeholder stands for the values that nobody knew, as 99999 or the year 9999 does.
 func placeholder(d dice) func(float64) float64 {
 	share := d.scale(0.002, 0.05)
-	code := oneOf(d, -999.0, 99999)
+	return replaceSome(d, share, oneOf(d, -999.0, 99999))
+}
+
+func replaceSome(d dice, share, code float64) func(float64) float64 {
 	return func(z float64) float64 {
 		if d.chance(share) {
 			return code
@@ -142,15 +145,7 @@ func censor(d dice) func(float64) float64 {
 	return func(z float64) float64 { return max(z-bar, 0) }
 }
 
-func blank(d dice) func(float64) float64 {
-	share := d.scale(0.01, 0.15)
-	return func(z float64) float64 {
-		if d.chance(share) {
-			return math.NaN()
-		}
-		return z
-	}
-}
+func blank(d dice) func(float64) float64 { return replaceSome(d, d.scale(0.01, 0.15), math.NaN()) }
 
 func copyColumns(d dice, t *Table) {
 	for range d.count(1, 4) {
@@ -169,12 +164,11 @@ func addIdleColumns(d dice, t *Table) {
 func addCategory(d dice, t *Table) {
 	values := d.count(2, 6)
 	t.appendColumns(func([]float64) []float64 {
-		oneHot := make([]float64, values)
-		oneHot[d.count(1, values)-1] = 1
+		columns := oneHot(d.count(1, values)-1, values)
 		if values == 2 {
-			return oneHot[:1]
+			return columns[:1]
 		}
-		return oneHot
+		return columns
 	})
 }
 

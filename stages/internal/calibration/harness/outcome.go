@@ -38,7 +38,7 @@ func Scaling(t *corpus.Table) []filter.Step {
 }
 
 // Measure embeds a table once, and clusters it given k, without k, or both ways.
-func Measure(ctx context.Context, t *corpus.Table, seed uint64, givenK, withoutK bool) (Outcome, error) {
+func Measure(ctx context.Context, t *corpus.Table, givenK, withoutK bool) (Outcome, error) {
 	steps := Embedding(t)
 	if givenK {
 		steps = append(steps, filter.Step{Stage: &kmedoids.Options{K: t.K()}, Prefix: "given_"})
@@ -46,7 +46,7 @@ func Measure(ctx context.Context, t *corpus.Table, seed uint64, givenK, withoutK
 	if withoutK {
 		steps = append(steps, filter.Step{Stage: &kmedoids.Options{}})
 	}
-	run, err := Fit(ctx, t, seed, steps...)
+	run, err := Fit(ctx, t, steps...)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -70,7 +70,7 @@ func Measure(ctx context.Context, t *corpus.Table, seed uint64, givenK, withoutK
 // Spring runs the default pipeline on a trap. It says how that went wrong, or returns "" if it did not.
 func Spring(ctx context.Context, trap corpus.Trap) (failure string, err error) {
 	t := trap.Table(1)
-	o, err := Measure(ctx, t, 0, trap.GivenK, !trap.GivenK)
+	o, err := Measure(ctx, t, trap.GivenK, !trap.GivenK)
 	switch {
 	case err != nil:
 		return "", err

@@ -29,10 +29,7 @@ type Run struct {
 }
 
 // Fit runs the steps on a table's rows, on one thread, since many tables run side by side.
-func Fit(ctx context.Context, t *corpus.Table, seed uint64, steps ...filter.Step) (Run, error) {
-	for i := range steps {
-		steps[i].Seed = seed
-	}
+func Fit(ctx context.Context, t *corpus.Table, steps ...filter.Step) (Run, error) {
 	var messages strings.Builder
 	config := filter.Config{Threads: 1, Log: func(_ string, _ filter.Level, message string) { messages.WriteString(message + "\n") }}
 	result, err := filter.Fit(ctx, records(t), config, steps...)
