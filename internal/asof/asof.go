@@ -1,4 +1,4 @@
-// Package asof reads the date from which ages count back.
+// Package asof reads the date from which ages count back, and the other times that a user types.
 package asof
 
 import (
@@ -22,4 +22,14 @@ func Resolve(text string) (string, error) {
 func Seconds(date string) (float64, bool) {
 	t, err := time.Parse(time.DateOnly, date)
 	return float64(t.Unix()), err == nil
+}
+
+// ParseTime reads a date or a timestamp in ISO 8601. One without a zone is in UTC.
+func ParseTime(text string) (time.Time, bool) {
+	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
 }

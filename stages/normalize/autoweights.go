@@ -22,7 +22,7 @@ const (
 func (a *automatic) weighRare(j int) {
 	f := a.in.Features[j]
 	sorted := presentSorted(a.filled(f, a.sample.Columns[j]))
-	if len(sorted) == 0 || a.periods[f.Name] != 0 || a.geo[f.Name] {
+	if len(sorted) == 0 || a.periods[f.Name] != 0 || a.geo[f.Name] != "" {
 		return
 	}
 	// The sample may have missed every rare value.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/elmpipe/elmpipe/internal/asof"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -24,7 +25,9 @@ func parseMeaning(f stage.Field, text string) (*meaning, error) {
 	wanted := "a number"
 	switch f.Kind {
 	case stage.Time:
-		number, ok = parseTime(text)
+		t, isTime := asof.ParseTime(text)
+		number = float64(t.Unix())
+		ok = isTime
 		wanted = "a date, as YYYY-MM-DD"
 	case stage.Age:
 		wanted = "a number of days"
@@ -50,15 +53,6 @@ func parseNumber(text string) (float64, bool) {
 	}
 	number, err := strconv.ParseFloat(text, 64)
 	return number, err == nil && !stage.Missing(number)
-}
-
-func parseTime(text string) (seconds float64, ok bool) {
-	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return float64(t.Unix()), true
-		}
-	}
-	return 0, false
 }
 
 // answersBlank reports whether a blank in the column is a value, and so outside the policy for missing ones.

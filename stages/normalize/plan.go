@@ -19,8 +19,8 @@ type treatments struct {
 	maxBlank                                                  float64
 	// longitudeOf gives the longitude column that goes with each latitude column.
 	longitudeOf map[string]string
-	// geo holds both columns of every place.
-	geo map[string]bool
+	// geo says of both columns of every place which is the latitude, and which the longitude.
+	geo map[string]string
 }
 
 // plan returns a model that says how each column is encoded, but has no scales or categories yet.
@@ -67,7 +67,7 @@ func (t *treatments) input(f stage.Field) stage.Field {
 
 // encoder returns the unfitted encoder of one of the model's inputs.
 func (t *treatments) encoder(f stage.Field) (e encoder, err error) {
-	e = encoder{Weight: 1, Log: t.log[f.Name], Period: t.periods[f.Name], Geo: t.geoPart(f.Name), Blank: t.blankCategory[f.Name]}
+	e = encoder{Weight: 1, Log: t.log[f.Name], Period: t.periods[f.Name], Geo: t.geo[f.Name], Blank: t.blankCategory[f.Name]}
 	e.isShared = t.sharedScale[f.Name]
 	if weight, ok := t.weights[f.Name]; ok {
 		e.Weight = weight
@@ -93,19 +93,14 @@ func (o *Options) expand(in *stage.Input) (*treatments, error) {
 		name     string
 		patterns []string
 		named    *map[string]bool
-	}{{"log", o.Log, &t.log}, {"categorical", o.Categorical, &t.categorical}, {"dates", o.Dates, &t.dates}, {"age", o.Age, &t.ages}} {
+	}{
+		{"log", o.Log, &t.log}, {"categorical", o.Categorical, &t.categorical}, {"dates", o.Dates, &t.dates}, {"age", o.Age, &t.ages},
+		{"blank-category", o.BlankCategory, &t.blankCategory}, {"shared-scale", o.SharedScale, &t.sharedScale},
+	} {
 		*option.named, err = expandNames(in, option.name, option.patterns)
 		if err != nil {
 			return nil, err
 		}
-	}
-	t.blankCategory, err = expandFeatures(in, "blank-category", o.BlankCategory)
-	if err != nil {
-		return nil, err
-	}
-	t.sharedScale, err = expandFeatures(in, "shared-scale", o.SharedScale)
-	if err != nil {
-		return nil, err
 	}
 	t.periods, err = expandValues(in, "cyclic", o.Cyclic)
 	if err != nil {
@@ -135,22 +130,8 @@ func (o *Options) resolveAsOf() (string, error) {
 	return asof.Resolve(o.AsOf)
 }
 
+// expandNames returns the features that the names or patterns stand for.
 func expandNames(in *stage.Input, option string, patterns []string) (map[string]bool, error) {
-	named := map[string]bool{}
-	for _, pattern := range patterns {
-		names, err := in.Match(option, pattern)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range names {
-			named[name] = true
-		}
-	}
-	return named, nil
-}
-
-// expandFeatures is expandNames for an option that adds no column to the features.
-func expandFeatures(in *stage.Input, option string, patterns []string) (map[string]bool, error) {
 	given := map[string]bool{}
 	for _, pattern := range patterns {
 		given[pattern] = true
@@ -195,7 +176,7 @@ func (t *treatments) addPlaces(in *stage.Input, patterns []string) error {
 		return stage.UsageError("--geo takes two columns for each place: give LAT,LON")
 	}
 	t.longitudeOf = map[string]string{}
-	t.geo = map[string]bool{}
+	t.geo = map[string]string{}
 	var columns []string
 	for _, pattern := range patterns {
 		names, err := in.Match("geo", pattern)
@@ -205,10 +186,9 @@ func (t *treatments) addPlaces(in *stage.Input, patterns []string) error {
 		case len(names) > 1:
 			// The table's order would not tell a latitude from a longitude.
 			return stage.Usagef("--geo: %q matches %d columns, but each of LAT and LON must be one", pattern, len(names))
-		case t.geo[names[0]]:
+		case slices.Contains(columns, names[0]):
 			return stage.Usagef("--geo names column %q twice", names[0])
 		}
-		t.geo[names[0]] = true
 		columns = append(columns, names[0])
 	}
 
@@ -216,6 +196,8 @@ func (t *treatments) addPlaces(in *stage.Input, patterns []string) error {
 		lat := pair[0]
 		lon := pair[1]
 		t.longitudeOf[lat] = lon
+		t.geo[lat] = latitude
+		t.geo[lon] = longitude
 		if looksSwapped(lat, lon) {
 			in.Cautionf("--geo takes the latitude first, but was given %q before %q", lat, lon)
 		}
@@ -241,22 +223,11 @@ func (t *treatments) shareWeight(lat, lon string) error {
 	return nil
 }
 
-// geoPart returns latitude, longitude, or "" for a column that is not part of a place.
-func (t *treatments) geoPart(name string) string {
-	if _, isLatitude := t.longitudeOf[name]; isLatitude {
-		return latitude
-	}
-	if t.geo[name] {
-		return longitude
-	}
-	return ""
-}
-
 // ordered moves each longitude to just after its latitude.
 func (t *treatments) ordered(features []stage.Field) []stage.Field {
 	var ordered []stage.Field
 	for _, f := range features {
-		switch t.geoPart(f.Name) {
+		switch t.geo[f.Name] {
 		case latitude:
 			at := slices.IndexFunc(features, func(other stage.Field) bool { return other.Name == t.longitudeOf[f.Name] })
 			ordered = append(ordered, f, features[at])
@@ -275,7 +246,7 @@ func (t *treatments) flags(name string) []string {
 		"--categorical": t.categorical[name],
 		"--cyclic":      t.periods[name] != 0,
 		"--dates":       t.dates[name],
-		"--geo":         t.geo[name],
+		"--geo":         t.geo[name] != "",
 		"--log":         t.log[name] && !t.ages[name], // an age is a number, and may be logged
 	} {
 		if applies {
@@ -289,7 +260,7 @@ func (t *treatments) flags(name string) []string {
 // check refuses a column that has two treatments, or one that does not suit its kind.
 func (t *treatments) check(f stage.Field) error {
 	flags := t.flags(f.Name)
-	needsScalar := t.periods[f.Name] != 0 || t.geo[f.Name]
+	needsScalar := t.periods[f.Name] != 0 || t.geo[f.Name] != ""
 	needsDate := t.dates[f.Name] || t.ages[f.Name]
 	_, isFilled := t.fills[f.Name]
 	switch {

@@ -106,9 +106,13 @@ func gather[T any](scratch, values []T, count int, rows []int) []T {
 		return nil
 	}
 	width := len(values) / count
-	taken := scratch[:0]
-	for _, row := range rows {
-		taken = append(taken, values[row*width:][:width]...)
+	taken := slices.Grow(scratch[:0], len(rows)*width)[:len(rows)*width]
+	for i, row := range rows {
+		if width == 1 { // a call of copy would take several times as long
+			taken[i] = values[row]
+		} else {
+			copy(taken[i*width:], values[row*width:][:width])
+		}
 	}
 	return taken
 }

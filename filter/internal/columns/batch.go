@@ -48,9 +48,13 @@ func (b Batch) Span(from, to int) Span {
 // RowsWithin returns how many rows of the fields hold about the given number of values. It returns at most
 // most. Below that it returns a multiple of 8, so that two blocks never share a byte of a bitmap.
 func RowsWithin(values int, fields []stage.Field, most int) int {
-	perRow := 1
+	return min(most, max(16, values/(1+Width(fields))&^7))
+}
+
+// Width is the number of values that a row has in the fields.
+func Width(fields []stage.Field) (width int) {
 	for _, f := range fields {
-		perRow += f.Values()
+		width += f.Values()
 	}
-	return min(most, max(16, values/perRow&^7))
+	return width
 }

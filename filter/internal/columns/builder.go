@@ -13,7 +13,7 @@ import (
 const microsecondsPerSecond = 1e6
 
 // Builder turns rows of blocks back into records, from which a Reader of the same fields gets the same
-// values. Times are kept to the microsecond. NaN stays NaN, which a stage cannot tell from null.
+// values. Times are kept to the microsecond. A missing value becomes null.
 type Builder struct {
 	fields  []stage.Field
 	records *array.RecordBuilder
@@ -68,29 +68,21 @@ func (b *Builder) Append(block stage.Block, row int) {
 }
 
 func appendValue(builder array.Builder, c stage.Column, i int) {
+	if c.Codes != nil && c.Codes[i] < 0 || c.Codes == nil && stage.Missing(c.At(i)) {
+		builder.AppendNull()
+		return
+	}
 	switch builder := builder.(type) {
 	case *array.Float64Builder:
 		builder.Append(c.At(i))
 	case *array.Float32Builder:
 		builder.Append(float32(c.At(i)))
 	case *array.TimestampBuilder:
-		if stage.Missing(c.At(i)) {
-			builder.AppendNull()
-		} else {
-			builder.Append(arrow.Timestamp(microseconds(c.At(i))))
-		}
+		builder.Append(arrow.Timestamp(microseconds(c.At(i))))
 	case *array.DurationBuilder:
-		if stage.Missing(c.At(i)) {
-			builder.AppendNull()
-		} else {
-			builder.Append(arrow.Duration(microseconds(c.At(i))))
-		}
+		builder.Append(arrow.Duration(microseconds(c.At(i))))
 	case *array.LargeStringBuilder:
-		if c.Codes[i] < 0 {
-			builder.AppendNull()
-		} else {
-			builder.Append(c.Names[c.Codes[i]])
-		}
+		builder.Append(c.Names[c.Codes[i]])
 	}
 }
 

@@ -127,13 +127,10 @@ func (o *Output) Finish() arrow.Array {
 
 // Flags returns a boolean array of the flags.
 func Flags(flags []bool) arrow.Array {
-	o := NewOutput(stage.Field{Kind: stage.Boolean}, len(flags))
-	for i, flag := range flags {
-		if flag {
-			bitutil.SetBit(o.values.Bytes(), i)
-		}
-	}
-	return o.Finish()
+	builder := array.NewBooleanBuilder(memory.DefaultAllocator)
+	defer builder.Release()
+	builder.AppendValues(flags, nil)
+	return builder.NewArray()
 }
 
 // AsText returns what a model has made of some rows, as a later stage would read that column as Text.

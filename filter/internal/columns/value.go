@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/elmpipe/elmpipe/internal/asof"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -20,8 +21,6 @@ const (
 	// instant is a date or a timestamp. Without a zone it counts as UTC.
 	instant
 )
-
-var instantLayouts = []string{time.DateOnly, "2006-01-02T15:04:05", time.RFC3339}
 
 // value is what the text of a cell stands for.
 type value struct {
@@ -43,10 +42,8 @@ func parseValue(text string) value {
 	case "true", "t", "yes":
 		return value{text: text, sort: quantity, number: 1}
 	}
-	for _, layout := range instantLayouts {
-		if t, err := time.Parse(layout, strings.Replace(trimmed, " ", "T", 1)); err == nil {
-			return value{text: text, sort: instant, time: t}
-		}
+	if t, isTime := asof.ParseTime(strings.Replace(trimmed, " ", "T", 1)); isTime {
+		return value{text: text, sort: instant, time: t}
 	}
 	return value{text: text, sort: word}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/elmpipe/elmpipe/filter/internal/columns"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -42,10 +43,7 @@ func FitBaseline(data stage.Data, model stage.Model) (*Baseline, error) {
 	if len(model.Outputs()) == 0 || !appendsClusters && !slices.ContainsFunc(inputs, isCompared) {
 		return nil, nil
 	}
-	width := 1
-	for _, f := range inputs {
-		width += f.Values()
-	}
+	width := 1 + columns.Width(inputs)
 	sample, _, err := data.Sample(inputs, min(sampleRows, max(fewestSampleRows, sampleValues/width)))
 	if err != nil {
 		return nil, err

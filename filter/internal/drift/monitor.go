@@ -65,7 +65,6 @@ type Monitor struct {
 
 // group counts some rows.
 type group struct {
-	rows int64
 	// copies and unlikeCopies count the rows by their weights. Drift is judged on these.
 	copies, unlikeCopies int64
 	// seen holds, for each worker that has met the group, what it has seen of each step.
@@ -126,7 +125,6 @@ func (m *Monitor) number(in columns.Batch) (rows watched, err error) {
 		}
 		g := m.groups[number]
 		rows.firstCopies[i] = g.copies
-		g.rows++
 		g.copies += rows.copies(i)
 		m.copies += rows.copies(i)
 	}
@@ -156,7 +154,6 @@ func (m *Monitor) seenBy(g *group, worker, step int) *seen {
 func union(groups []*group) *group {
 	whole := &group{}
 	for _, g := range groups {
-		whole.rows += g.rows
 		whole.copies += g.copies
 		whole.unlikeCopies += g.unlikeCopies
 		whole.seen = append(whole.seen, g.seen...)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/elmpipe/elmpipe/filter/internal/columns"
 	"github.com/elmpipe/elmpipe/filter/internal/pick"
@@ -46,12 +47,14 @@ type Mapper struct {
 	// observe is that of the current batch, or nil.
 	observe Observer
 	rows    int64
+	// nullRows counts, for each link, the rows that got no result.
+	nullRows []atomic.Int64
 }
 
 // New returns a Mapper whose batches have a column for each of the sequence's inputs.
 func New(s *sequence.Sequence, o Options) *Mapper {
 	size := columns.RowsWithin(columns.BlockValues, slices.Concat(s.Inputs(), s.Outputs()), blockRows)
-	return &Mapper{Options: o, sequence: s, size: size, workers: make([]*worker, o.Threads)}
+	return &Mapper{Options: o, sequence: s, size: size, workers: make([]*worker, o.Threads), nullRows: make([]atomic.Int64, len(s.Links))}
 }
 
 // Inputs are the columns that Map takes.
@@ -101,23 +104,14 @@ func (m *Mapper) Map(ctx context.Context, in columns.Batch, observe Observer) (c
 // Reset forgets the counts of the batches so far.
 func (m *Mapper) Reset() {
 	m.rows = 0
-	for _, w := range m.workers {
-		if w != nil {
-			clear(w.nullRows)
-		}
-	}
+	clear(m.nullRows)
 }
 
 // ReportNulls says how many rows got no result from the first link that left any without. That is a warning if
 // the link reads the user's columns. Otherwise it is only a note, since the stage that did read them has warned already.
 func (m *Mapper) ReportNulls(log stage.Log) {
 	for i, link := range m.sequence.Links {
-		var nullRows int64
-		for _, w := range m.workers {
-			if w != nil {
-				nullRows += w.nullRows[i]
-			}
-		}
+		nullRows := m.nullRows[i].Load()
 		if nullRows == 0 {
 			continue
 		}

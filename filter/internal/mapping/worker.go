@@ -18,8 +18,6 @@ type worker struct {
 	// scratch is the memory of the outputs that cannot be made in their Arrow column.
 	scratch stage.Block
 	out     []stage.Column
-	// nullRows counts, for each link, the rows that got no result.
-	nullRows []int64
 }
 
 func (m *Mapper) worker(number int) *worker {
@@ -27,9 +25,9 @@ func (m *Mapper) worker(number int) *worker {
 		return m.workers[number]
 	}
 	s := m.sequence
-	w := &worker{Mapper: m, reader: columns.NewReader(s.Inputs()), nullRows: make([]int64, len(s.Links))}
+	w := &worker{Mapper: m, reader: columns.NewReader(s.Inputs())}
 	w.mapRows = s.NewObservedMapper(func(link int, in, out stage.Block) {
-		w.nullRows[link] += countNulls(out)
+		m.nullRows[link].Add(countNulls(out))
 		if m.observe != nil {
 			m.observe(number, link, in, out)
 		}

@@ -13,11 +13,9 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/float16"
 
 	"github.com/elmpipe/elmpipe/arrowio"
+	"github.com/elmpipe/elmpipe/internal/asof"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
-
-// timeLayouts are the forms of ISO 8601 that a value may have. One without a zone is in UTC.
-var timeLayouts = []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05", time.RFC3339}
 
 // Values are the stand-ins for a missing value, each read in every way that it can be.
 type Values struct {
@@ -33,10 +31,8 @@ func Parse(texts []string) *Values {
 	v := &Values{texts: texts}
 	for _, text := range texts {
 		v.addNumber(text)
-		for _, layout := range timeLayouts {
-			if t, err := time.Parse(layout, text); err == nil {
-				v.times = append(v.times, t)
-			}
+		if t, isTime := asof.ParseTime(text); isTime {
+			v.times = append(v.times, t)
 		}
 	}
 	return v

@@ -97,13 +97,7 @@ func (r *categoryReader) plain(text string) string {
 }
 
 // is returns the condition that the column's type is of one of the sorts.
-func (r *categoryReader) is(sorts ...typeSort) string {
-	literals := make([]string, len(sorts))
-	for i, sort := range sorts {
-		literals[i] = sort.literal()
-	}
-	return r.sort + " IN (" + strings.Join(literals, ", ") + ")"
-}
+func (r *categoryReader) is(sorts ...typeSort) string { return isIn(r.sort, sorts, typeSort.literal) }
 
 func (r *categoryReader) isMissing(standIns *nulls.Values) string {
 	isNumber := r.is(exactType, singleType, doubleType)
@@ -113,7 +107,7 @@ func (r *categoryReader) isMissing(standIns *nulls.Values) string {
 		r.is(plainTimeType, zonedTimeType) + " AND " + r.seconds + " IS NULL",
 	}
 	if len(r.NullValues) > 0 {
-		conditions = append(conditions, r.isListed(r.text), isNumber+" AND "+isAmong(r.number, standIns.Numbers()), isAmong(r.seconds, standIns.Seconds()))
+		conditions = append(conditions, r.isListed(r.text), isNumber+" AND "+isIn(r.number, standIns.Numbers(), number), isIn(r.seconds, standIns.Seconds(), number))
 	}
 	return strings.Join(conditions, " OR ")
 }
@@ -141,7 +135,7 @@ func (r *categoryReader) matches() []string {
 			shared = append(shared, when(condition, r.asText(r.refuse(r.name, wanted, r.text))))
 		}
 	}
-	spelling := []string{when(r.isOneOf(r.text, r.categories), r.text)}
+	spelling := []string{when(isIn(r.text, r.categories, r.Text), r.text)}
 	// Only text can have had two spellings of one value, such as "1.1" and "1.10", which a number cannot tell apart.
 	if r.wasText {
 		return slices.Concat(shared, spelling, unique)

@@ -92,39 +92,27 @@ func (q *Query) refuse(name, wanted, x string) string {
 	return fmt.Sprintf(q.dialect.fail, message)
 }
 
-// isAmong is the condition that x is one of the numbers.
-func isAmong(x string, numbers []float64) string {
-	if len(numbers) == 0 {
+// isIn is the condition that x is one of the values.
+func isIn[T any](x string, values []T, literal func(T) string) string {
+	if len(values) == 0 {
 		return "false"
 	}
-	literals := make([]string, len(numbers))
-	for i, v := range numbers {
-		literals[i] = number(v)
-	}
-	return x + " IN (" + strings.Join(literals, ", ") + ")"
-}
-
-// isOneOf is the condition that x is one of the texts.
-func (q *Query) isOneOf(x string, texts []string) string {
-	if len(texts) == 0 {
-		return "false"
-	}
-	literals := make([]string, len(texts))
-	for i, text := range texts {
-		literals[i] = q.Text(text)
+	literals := make([]string, len(values))
+	for i, v := range values {
+		literals[i] = literal(v)
 	}
 	return x + " IN (" + strings.Join(literals, ", ") + ")"
 }
 
 // isListed is the condition that a text is one of the NullValues.
-func (q *Query) isListed(text string) string { return q.isOneOf(text, q.NullValues) }
+func (q *Query) isListed(text string) string { return isIn(text, q.NullValues, q.Text) }
 
 // finite is x, or NULL if it is one of the stand-ins or not finite. Both databases put NaN above every number.
 func (q *Query) finite(x string, standIns []float64) string {
 	x = q.Let(x)
 	usable := fmt.Sprintf("abs(%s) <= %s", x, number(math.MaxFloat64))
 	if len(standIns) > 0 {
-		usable += " AND NOT " + isAmong(x, standIns)
+		usable += " AND NOT " + isIn(x, standIns, number)
 	}
 	return q.Let(fmt.Sprintf("CASE WHEN %s THEN %s END", usable, x))
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/elmpipe/elmpipe/filter/internal/columns"
-	"github.com/elmpipe/elmpipe/filter/internal/weights"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -93,20 +92,23 @@ func (job *scanJob) addCopies(b columns.Batch, row, count int) {
 	job.rows += count
 }
 
-// block returns the job's copies, given its spans as they were read.
-func (job *scanJob) block(copier *weights.Copier, once stage.Block) stage.Block {
-	block := copier.Repeat(once, job.repeats)
-	block.Start = job.firstCopy
-	block.Weights = job.weights
-
-	var rows []int64
+// expand fills a block with the job's copies, given its spans as they were read.
+func (job *scanJob) expand(copies *stage.Block, once stage.Block) {
+	copies.Start = job.firstCopy
+	copies.Weights = job.weights
+	copies.SourceRows = copies.SourceRows[:0]
+	places := make([]int, 0, job.rows)
+	place := 0
 	for _, span := range job.spans {
 		for row := span.From; row < span.To; row++ {
-			rows = append(rows, span.BatchStart+int64(row))
+			for range job.repeats[place] {
+				places = append(places, place)
+				copies.SourceRows = append(copies.SourceRows, span.BatchStart+int64(row))
+			}
+			place++
 		}
 	}
-	block.SourceRows = weights.RepeatRows(nil, rows, job.repeats)
-	return block
+	copies.Gather(once, places)
 }
 
 // collectCopies reads the copies that have the given numbers, which rise.

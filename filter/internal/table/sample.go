@@ -49,10 +49,7 @@ func (v *View) Sample(fields []stage.Field, n int) (stage.Block, []int64, error)
 const maxSampleValues = 1 << 29
 
 func checkSampleSize(fields []stage.Field, rows int64) error {
-	var width int64
-	for _, f := range fields {
-		width += int64(f.Values())
-	}
+	width := int64(columns.Width(fields))
 	if rows*width <= maxSampleValues {
 		return nil
 	}

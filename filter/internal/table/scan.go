@@ -6,7 +6,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/elmpipe/elmpipe/filter/internal/columns"
-	"github.com/elmpipe/elmpipe/filter/internal/weights"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -106,11 +105,12 @@ func (v *View) cutBlocks(ctx context.Context, wanted Columns, size int, jobs cha
 }
 
 func visitBlocks(ctx context.Context, jobs <-chan scanJob, reader *columns.Reader, visit stage.Visitor) error {
-	var copier weights.Copier
+	var copies stage.Block
 	for job := range jobs {
 		block, err := reader.Read(job.spans...)
 		if err == nil && job.repeats != nil {
-			block = job.block(&copier, block)
+			job.expand(&copies, block)
+			block = copies
 		}
 		var merge func()
 		if err == nil {

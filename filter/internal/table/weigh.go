@@ -1,9 +1,9 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/elmpipe/elmpipe/filter/internal/weights"
 	"github.com/elmpipe/elmpipe/stages/stage"
@@ -61,63 +61,48 @@ func (v *View) Weigh(column stage.Field, fits bool, log stage.Log) (*Weighing, e
 		return nil, fmt.Errorf("the weights in %q round to no row at all; multiply them by a constant", column.Name)
 	}
 	log.Notef("weighted by %q, the %d rows count as %d", column.Name, v.Table.Rows, w.copies)
-	if sum.hasFractions {
+	if sum.HasFractions {
 		log.Cautionf("fractional weights are rounded up or down at random, to whole copies; multiply %q by a constant to lose less", column.Name)
 	}
 	return w, nil
 }
 
-// weightSum is what a pass over the weights finds.
-type weightSum struct {
-	total float64
-	// positive counts the rows whose weight is above 0.
-	positive     float64
-	hasFractions bool
-}
-
 // sumWeights returns an error that names the first row whose weight is negative or missing.
-func (v *View) sumWeights(column stage.Field) (weightSum, error) {
-	var sum weightSum
+func (v *View) sumWeights(column stage.Field) (weights.Sum, error) {
+	var sum weights.Sum
 	var fault error
 	err := v.eachWeight(column, func(row int64, weight float64) {
-		if fault == nil {
-			fault = weights.Check(column.Name, row, weight)
-		}
-		if weight > 0 {
-			sum.total += weight
-			sum.positive++
-			sum.hasFractions = sum.hasFractions || weight != math.Trunc(weight)
-		}
+		fault = cmp.Or(fault, sum.Add(column.Name, row, weight))
 	})
 	switch {
 	case err != nil || fault != nil:
 		return sum, errors.Join(err, fault)
-	case sum.total == 0:
+	case sum.Total == 0:
 		return sum, fmt.Errorf("the weight %q is 0 in every row, so no row counts; name another column with --row-weight", column.Name)
-	case stage.Missing(sum.total) || stage.Missing(sum.positive/sum.total):
+	case stage.Missing(sum.Total) || stage.Missing(sum.Positive/sum.Total):
 		return sum, fmt.Errorf("the weights in %q are too large or too small to add up; scale them by a constant", column.Name)
 	}
 	return sum, nil
 }
 
 // weightScale returns the factor that brings the weights' total into the range that the stage can use.
-func (v *View) weightScale(name string, sum weightSum, fits bool, log stage.Log) (float64, error) {
+func (v *View) weightScale(name string, sum weights.Sum, fits bool, log stage.Log) (float64, error) {
 	most := float64(weights.MostCopies)
 	if fits {
 		most = float64(max(fittedCopies, copiesPerRow*v.Table.Rows))
 	}
 	switch {
-	case sum.total < sum.positive:
+	case sum.Total < sum.Positive:
 		// Rounding such weights as they are would drop most of the rows.
 		log.Notef("the weights in %q average below 1, so they are taken as shares, and scaled to average 1", name)
-		return sum.positive / sum.total, nil
-	case sum.total <= most:
+		return sum.Positive / sum.Total, nil
+	case sum.Total <= most:
 		return 1, nil
 	case fits:
-		log.Notef("the weights in %q add up to %.4g, and are scaled down in proportion for the fit", name, sum.total)
-		return most / sum.total, nil
+		log.Notef("the weights in %q add up to %.4g, and are scaled down in proportion for the fit", name, sum.Total)
+		return most / sum.Total, nil
 	}
-	return 0, tooManyCopies(name, sum.total, most)
+	return 0, tooManyCopies(name, sum.Total, most)
 }
 
 func tooManyCopies(column string, total, limit float64) error {

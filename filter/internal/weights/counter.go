@@ -14,8 +14,7 @@ import (
 type Counter struct {
 	// Name is that of the column of weights.
 	Name string
-	// Positive counts the rows whose weight is above 0, and Total adds up the weights before rounding.
-	Positive, Total float64
+	Sum
 
 	position int
 	reader   *columns.Reader
@@ -43,12 +42,8 @@ func (c *Counter) Count(b columns.Batch) ([]int64, error) {
 	}
 	for i, weight := range block.Columns[0].Float64 {
 		row := b.Start + int64(i)
-		if err := Check(c.Name, row, weight); err != nil {
+		if err := c.Add(c.Name, row, weight); err != nil {
 			return nil, fmt.Errorf("%w, %s", err, remedy)
-		}
-		if weight > 0 {
-			c.Positive++
-			c.Total += weight
 		}
 		if c.Total > MostCopies {
 			return nil, fmt.Errorf("the weights in %q add up to more than the limit of 2^53; divide them by a constant, %s", c.Name, remedy)

@@ -30,10 +30,22 @@ func uniformFor(row int64) float64 {
 	return float64(random.Uint64()>>11) / (1 << 53)
 }
 
-// Check refuses a weight that cannot be counted.
-func Check(column string, row int64, weight float64) error {
+// Sum adds up weights before they are rounded.
+type Sum struct {
+	// Positive counts the rows whose weight is above 0.
+	Total, Positive float64
+	HasFractions    bool
+}
+
+// Add refuses a weight that cannot be counted.
+func (s *Sum) Add(column string, row int64, weight float64) error {
 	if stage.Missing(weight) || weight < 0 {
 		return fmt.Errorf("the weight %q is negative or missing in row %d; mend or remove such rows", column, row+1)
+	}
+	if weight > 0 {
+		s.Total += weight
+		s.Positive++
+		s.HasFractions = s.HasFractions || weight != math.Trunc(weight)
 	}
 	return nil
 }
