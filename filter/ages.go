@@ -46,21 +46,11 @@ func (m *Model) asOf(given string) (*Model, error) {
 		return nil, stage.Usagef("the model reads %q as an age, so it needs the date of these rows; give --as-of YYYY-MM-DD or --as-of today (the fit's was %s)",
 			age.Name, age.AsOf)
 	}
-	steps := slices.Clone(m.chain.Steps)
-	for i := range steps {
-		steps[i].Inputs = withAsOf(steps[i].Inputs, date)
-	}
-	return m.withSteps(steps), nil
-}
-
-func withAsOf(fields []stage.Field, date string) []stage.Field {
-	fields = slices.Clone(fields)
-	for j, f := range fields {
+	return m.withFields(func(f *stage.Field) {
 		if f.Kind == stage.Age {
-			fields[j].AsOf = date
+			f.AsOf = date
 		}
-	}
-	return fields
+	}), nil
 }
 
 // asOfStream returns an older model with its ages counted back from the date that the stream's own are.

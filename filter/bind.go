@@ -22,7 +22,11 @@ func (m *Model) Bind(schema *arrow.Schema, config Config, options ApplyOptions) 
 	if err != nil {
 		return nil, err
 	}
-	m = m.withSteps(m.chain.Prefixed(options.Prefix))
+	m = m.withFields(func(f *stage.Field) {
+		if f.Role != "" {
+			f.Name = options.Prefix + f.Name
+		}
+	})
 	s := m.sequence()
 	input := columns.DescribeAll(schema)
 	l := &Labeller{input: schema, options: options, log: reporter{config, "apply"}}
@@ -31,7 +35,7 @@ func (m *Model) Bind(schema *arrow.Schema, config Config, options ApplyOptions) 
 		return nil, err
 	}
 	l.mapper = m.newMapper(s, writtenOutputs(s, options.DropVectors), config.threads())
-	l.segments = m.segmentColumns(l.mapper.Outputs())
+	l.segments = slices.DeleteFunc(m.writtenSegments(), func(s Segments) bool { return len(s.Names) == 0 })
 
 	c, err := m.extendChain(schema, input, options)
 	if err != nil {
@@ -47,8 +51,8 @@ func (m *Model) Bind(schema *arrow.Schema, config Config, options ApplyOptions) 
 
 	added := l.mapper.Outputs()
 	for _, segment := range l.segments {
-		added = append(added, segment.field)
-		c.Segments = append(c.Segments, segment.field.Name)
+		added = append(added, stage.Field{Name: segment.Column, Kind: stage.Text})
+		c.Segments = append(c.Segments, segment.Column)
 	}
 	flags := stage.Field{Name: options.Prefix + chain.RoleDrift, Kind: stage.Boolean}
 	added = append(added, flags)
@@ -131,11 +135,11 @@ func (m *Model) newMonitor(input []stage.Field, rowWeight string, options ApplyO
 		}
 		o.By = drift.NewGrouper(input[position], position)
 	}
-	steps, models := m.appendingSteps()
-	watched := make([]drift.Step, len(steps))
-	for i, step := range steps {
-		clusters, _ := step.Clusters()
-		watched[i] = drift.Step{Model: models[i], Baseline: step.Baseline, Rows: step.Rows, Sample: step.Sample, Clusters: clusters.Name}
+	var watched []drift.Step
+	for i, step := range m.chain.Steps {
+		if clusters, _ := step.Clusters(); len(step.Outputs) > 0 {
+			watched = append(watched, drift.Step{Model: m.models[i], Baseline: step.Baseline, Rows: step.Rows, Sample: step.Sample, Clusters: clusters.Name})
+		}
 	}
 	return drift.NewMonitor(watched, o), nil
 }

@@ -46,60 +46,45 @@ func (f *fitting) emit(ctx context.Context, last *plan, appended *appending) (*R
 	if appended == nil {
 		appended = &appending{Mapper: mapping.New(sequence.New(), mapping.Options{Threads: 1})}
 	}
-	e := &emitter{table: f.table, appended: appended, log: last.log}
-	e.stored = slices.DeleteFunc(f.table.Columns, func(c table.Column) bool { return !last.writes(c.Field) })
-	fields := e.stored.ArrowFields()
+	stored := slices.DeleteFunc(f.table.Columns, func(c table.Column) bool { return !last.writes(c.Field) })
+	fields := stored.ArrowFields()
 	for _, output := range appended.Outputs() {
 		fields = append(fields, columns.ArrowField(output))
 	}
-	var err error
-	e.schema, err = f.chain.Schema(fields, f.metadata)
+	schema, err := f.chain.Schema(fields, f.metadata)
 	if err != nil {
 		f.table.Close()
 		return nil, err
 	}
-	records := stream.New(ctx, e.schema, func(ctx context.Context, send func(arrow.Record) error) error {
-		return cmp.Or(e.replay(ctx, send), f.gate)
+	records := stream.New(ctx, schema, func(ctx context.Context, send stream.Emit) error {
+		err := f.table.Drain(ctx, slices.Concat(stored, appended.sources), appended.PieceRows(), func(b columns.Batch) error {
+			last.log.progress("writing", b.Start, f.table.Rows)
+			rec, err := appended.extend(ctx, schema, b)
+			if err != nil {
+				return &StepError{last.log.stage, err}
+			}
+			return send(rec)
+		})
+		if err != nil {
+			return err
+		}
+		appended.ReportNulls(last.log)
+		return f.gate
 	})
 	return &Result{RecordReader: records}, nil
 }
 
-// emitter is the last pass over a table.
-type emitter struct {
-	table    *table.Table
-	schema   *arrow.Schema
-	stored   table.Columns
-	appended *appending
-	log      reporter
-}
-
-func (e *emitter) replay(ctx context.Context, send func(arrow.Record) error) error {
-	wanted := slices.Concat(e.stored, e.appended.sources)
-	err := e.table.Drain(ctx, wanted, e.appended.PieceRows(), func(b columns.Batch) error {
-		e.log.progress("writing", b.Start, e.table.Rows)
-		rec, err := e.extend(ctx, b)
-		if err != nil {
-			return err
-		}
-		return send(rec)
-	})
-	if err == nil {
-		e.appended.ReportNulls(e.log)
-	}
-	return err
-}
-
 // extend makes a record of a batch that has the stored columns, and then the sources of the appended ones.
-func (e *emitter) extend(ctx context.Context, b columns.Batch) (arrow.Record, error) {
-	arrays := make([]arrow.Array, len(e.stored))
+func (a *appending) extend(ctx context.Context, schema *arrow.Schema, b columns.Batch) (arrow.Record, error) {
+	arrays := make([]arrow.Array, len(b.Arrays)-len(a.sources))
 	for i := range arrays {
 		arrays[i] = columns.ForWriting(b.Arrays[i])
 	}
-	b.Arrays = b.Arrays[len(e.stored):]
-	mapped, err := e.appended.Map(ctx, b, nil)
+	b.Arrays = b.Arrays[len(arrays):]
+	mapped, err := a.Map(ctx, b, nil)
 	if err != nil {
-		return nil, &StepError{e.log.stage, err}
+		return nil, err
 	}
 	defer mapped.Release()
-	return array.NewRecord(e.schema, append(arrays, mapped.Arrays...), int64(b.Rows)), nil
+	return array.NewRecord(schema, append(arrays, mapped.Arrays...), int64(b.Rows)), nil
 }

@@ -136,13 +136,13 @@ func blame(ctx context.Context, log reporter, err error) error {
 // plan plans a step on the table as it stands. Before a fit it prunes the chain of steps whose columns are gone, and it
 // has the chain pass the step's label and row weight on.
 func (f *fitting) plan(step Step) (*plan, error) {
-	l := layout{fields: f.table.Columns.Fields(), chain: f.chain, roles: f.roles, pandasIndex: pick.PandasIndex(f.metadata)}
+	l := layout{fields: f.table.Columns.Fields(), chain: f.chain, roles: f.roles, marked: pick.Request{PandasIndex: pick.PandasIndex(f.metadata)}}
 	for _, c := range f.table.Columns {
 		if hive.IsMarked(c.Arrow) {
-			l.partitions = append(l.partitions, c.Name)
+			l.marked.Partitions = append(l.marked.Partitions, c.Name)
 		}
 		if pick.IsMeasurement(c.Arrow) {
-			l.measurements = append(l.measurements, c.Name)
+			l.marked.Measurements = append(l.marked.Measurements, c.Name)
 		}
 	}
 	if _, fits := step.Stage.(stage.Fitter); fits {

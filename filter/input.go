@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/elmpipe/elmpipe/filter/internal/chain"
+	"github.com/elmpipe/elmpipe/filter/internal/columns"
 	"github.com/elmpipe/elmpipe/filter/internal/pick"
 	"github.com/elmpipe/elmpipe/filter/internal/table"
 	"github.com/elmpipe/elmpipe/stages/stage"
@@ -115,11 +116,7 @@ func (f *fitting) announce(p *plan, choice *pick.Choice) error {
 	case !f.isUsualVector(choice.Features):
 		p.log.Notef("using %s", pick.List(choice.Features))
 	}
-	values := 0
-	for _, feature := range choice.Features {
-		values += feature.Values()
-	}
-	if values > chain.MaxValues {
+	if values := columns.Width(choice.Features); values > chain.MaxValues {
 		return fmt.Errorf("the features hold %d numbers a row, above the limit of %d; choose fewer with --columns", values, chain.MaxValues)
 	}
 	return nil
@@ -140,7 +137,7 @@ func (f *fitting) addHistory(p *plan, in *stage.Input, view *table.View) {
 	in.Findings = f.chain.Findings(in.Features)
 	reportLostAdvice(f.chain, p, in.Features)
 	if clusters, found := in.Find(stage.RoleCluster); found {
-		in.Segments = f.chain.NamesOf(clusters.Name)
+		in.Segments = f.chain.Maker(clusters.Name).Names
 	}
 
 	in.Unembedded = in.Features
@@ -149,15 +146,12 @@ func (f *fitting) addHistory(p *plan, in *stage.Input, view *table.View) {
 			in.Unembedded = sources
 		}
 	}
-	if p.declared.Originals {
-		in.Origins = f.chain.Origins
+	for _, step := range f.chain.Steps {
+		in.History = append(in.History, stage.Step{Stage: step.Stage, Inputs: step.Inputs, Outputs: step.Outputs, Findings: stage.Findings(step.Findings)})
 	}
 	if p.declared.Sources {
-		for _, step := range f.chain.Steps {
-			in.History = append(in.History, stage.Step{Stage: step.Stage, Inputs: step.Inputs, Outputs: step.Outputs, Findings: stage.Findings(step.Findings)})
-		}
 		in.Sources = func(column string) []stage.Field {
-			read := pick.Names(f.chain.InputsOf(column))
+			read := pick.Names(f.chain.Maker(column).Inputs)
 			return slices.DeleteFunc(view.Columns.Fields(), func(field stage.Field) bool { return !slices.Contains(read, field.Name) })
 		}
 	}

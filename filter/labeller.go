@@ -11,6 +11,7 @@ import (
 	"github.com/elmpipe/elmpipe/filter/internal/columns"
 	"github.com/elmpipe/elmpipe/filter/internal/drift"
 	"github.com/elmpipe/elmpipe/filter/internal/mapping"
+	"github.com/elmpipe/elmpipe/filter/internal/pick"
 	"github.com/elmpipe/elmpipe/internal/records"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
@@ -25,7 +26,7 @@ type Labeller struct {
 	// sources holds the position in the input of each column that the mapper reads.
 	sources   []int
 	mapper    *mapping.Mapper
-	segments  []segmentColumn
+	segments  []Segments
 	monitor   *drift.Monitor
 	rows      int64
 	hasFailed bool
@@ -58,7 +59,8 @@ func (l *Labeller) Label(ctx context.Context, rec arrow.Record) (arrow.Record, e
 		return nil, err
 	}
 	for _, segment := range l.segments {
-		out.Arrays = append(out.Arrays, segment.spell(out))
+		clusters := out.Arrays[slices.Index(pick.Names(l.mapper.Outputs()), segment.ClusterColumn)]
+		out.Arrays = append(out.Arrays, segment.spell(clusters.(*array.Int32)))
 	}
 	out.Arrays = append(out.Arrays, columns.Flags(unlike))
 	defer out.Release()

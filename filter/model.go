@@ -43,23 +43,13 @@ func linkOf(step chain.Step, model stage.Model) sequence.Link {
 	return sequence.Link{Stage: step.Stage, Inputs: step.Inputs, Prefix: step.Prefix(), Model: model}
 }
 
-// appendingSteps returns the model without the steps that only found something out.
-func (m *Model) appendingSteps() (steps []chain.Step, models []stage.Model) {
-	for i, step := range m.chain.Steps {
-		if len(step.Outputs) > 0 {
-			steps = append(steps, step)
-			models = append(models, m.models[i])
-		}
-	}
-	return steps, models
-}
-
 // sequence has a link for each step that appends columns.
 func (m *Model) sequence() *sequence.Sequence {
-	steps, models := m.appendingSteps()
-	links := make([]sequence.Link, len(steps))
-	for i, step := range steps {
-		links[i] = linkOf(step, models[i])
+	var links []sequence.Link
+	for i, step := range m.chain.Steps {
+		if len(step.Outputs) > 0 {
+			links = append(links, linkOf(step, m.models[i]))
+		}
 	}
 	return join(links)
 }
@@ -75,6 +65,23 @@ func (m *Model) withSteps(steps []chain.Step) *Model {
 	changed := *m.chain
 	changed.Steps = steps
 	return &Model{chain: &changed, models: m.models}
+}
+
+// withFields returns the model with a change made to every step's inputs and outputs.
+func (m *Model) withFields(change func(*stage.Field)) *Model {
+	changed := func(fields []stage.Field) []stage.Field {
+		fields = slices.Clone(fields)
+		for i := range fields {
+			change(&fields[i])
+		}
+		return fields
+	}
+	steps := slices.Clone(m.chain.Steps)
+	for i, step := range steps {
+		steps[i].Inputs = changed(step.Inputs)
+		steps[i].Outputs = changed(step.Outputs)
+	}
+	return m.withSteps(steps)
 }
 
 // newMapper returns a mapper of the model's sequence for later rows.

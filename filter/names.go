@@ -8,6 +8,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/array"
+	"github.com/apache/arrow/go/v17/arrow/memory"
+
 	"github.com/elmpipe/elmpipe/filter/internal/chain"
 	"github.com/elmpipe/elmpipe/filter/internal/drift"
 	"github.com/elmpipe/elmpipe/stages/stage"
@@ -31,6 +35,21 @@ func (s Segments) text(cluster int) string {
 	return strconv.Itoa(cluster)
 }
 
+// spell returns the text of each row's cluster, or null for a row that has none.
+func (s Segments) spell(clusters *array.Int32) arrow.Array {
+	names := array.NewStringBuilder(memory.DefaultAllocator)
+	defer names.Release()
+	names.Reserve(clusters.Len())
+	for i, cluster := range clusters.Int32Values() {
+		if clusters.IsNull(i) {
+			names.AppendNull()
+		} else {
+			names.Append(s.text(int(cluster)))
+		}
+	}
+	return names.NewArray()
+}
+
 // Segments describes each stage of the model that appends clusters, in order. Most models have one.
 func (m *Model) Segments() []Segments {
 	var all []Segments
@@ -45,6 +64,15 @@ func (m *Model) Segments() []Segments {
 		}
 	}
 	return all
+}
+
+// writtenSegments leaves out a stage whose clusters a later stage's replace.
+func (m *Model) writtenSegments() (written []Segments) {
+	for _, s := range m.Segments() {
+		written = slices.DeleteFunc(written, func(earlier Segments) bool { return earlier.Column == s.Column })
+		written = append(written, s)
+	}
+	return written
 }
 
 func clusterNumbers(model stage.Model) []int {

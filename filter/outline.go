@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/elmpipe/elmpipe/filter/internal/chain"
+	"github.com/elmpipe/elmpipe/filter/internal/pick"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -16,7 +17,7 @@ func reportLostAdvice(c *chain.Chain, p *plan, features []stage.Field) {
 	if p.declared.Writes == stage.WritesDocument && c.HasOutline() {
 		p.log.Notef("the page lacks what the earlier stages found, since %s", withoutModels)
 	}
-	if step, lost := c.LostHint(features); lost && p.declared.Features != stage.NoFeatures {
+	if step := c.Maker(pick.Names(features)...); step.HadHints && p.declared.Features != stage.NoFeatures {
 		p.log.Warnf("what %s found out about its column is lost, so the result differs from a pipe's: %s", step.Stage, withoutModels)
 	}
 	if step, lost := c.LostK(features); lost && p.declared.Previous {

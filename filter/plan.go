@@ -15,10 +15,8 @@ type layout struct {
 	chain  *chain.Chain
 	// roles are those of every stage that the run knows.
 	roles []stage.Role
-	// pandasIndex and partitions name the columns that came from a data frame's index, and from partition folders.
-	pandasIndex, partitions []string
-	// measurements names the columns that are marked as no identifiers.
-	measurements []string
+	// marked is a request that has only what the table's metadata says of its columns.
+	marked pick.Request
 }
 
 // plan is all that is decided about a step before it sees a row. Loading, fitting and emitting only follow it.
@@ -46,7 +44,7 @@ type plan struct {
 
 // newPlan decides all that it can even after an error, for Step.Unused.
 func newPlan(step Step, l layout, log reporter) (p *plan, err error) {
-	p = &plan{Step: step, log: log, declared: stage.Declared(step.Stage), read: map[string]bool{}}
+	p = &plan{Step: step, log: log, request: l.marked, declared: stage.Declared(step.Stage), read: map[string]bool{}}
 	_, p.fits = step.Stage.(stage.Fitter)
 	for _, decide := range []func(*layout) error{p.findLabel, p.findWeight, p.remakeFeatures, p.chooseColumns, p.bindLike} {
 		err = cmp.Or(err, decide(&l))
@@ -134,9 +132,6 @@ func (p *plan) chooseColumns(l *layout) (err error) {
 	r.Fields = l.fields
 	r.Columns = p.Columns
 	r.Exclude = p.Exclude
-	r.PandasIndex = l.pandasIndex
-	r.Partitions = l.partitions
-	r.Measurements = l.measurements
 	r.Vectors = l.chain.Vectors(l.roles, p.declared.Features)
 
 	// The label and the weights can be profiled, but they are never features.
@@ -182,5 +177,5 @@ func embeddedFrom(c *chain.Chain, features []stage.Field) []stage.Field {
 	if len(features) != 1 || features[0].Role != stage.RoleELM {
 		return nil
 	}
-	return c.InputsOf(features[0].Name)
+	return c.Maker(features[0].Name).Inputs
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/elmpipe/elmpipe/arrowio"
 	"github.com/elmpipe/elmpipe/filter/internal/query"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
@@ -34,8 +35,12 @@ func (m *Model) Select(table string, options SelectOptions) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	m.describeColumns(q)
 	s := m.sequence()
+	q.NullValues = m.chain.NullValues
+	q.WasText = m.CSV(arrowio.CSVOptions{}).Text
+	for j, f := range s.Inputs() {
+		q.Categories[f.Name] = append(q.Categories[f.Name], s.Categories(j)...)
+	}
 	expressions, err := s.Express(q)
 	if err != nil {
 		return "", err
@@ -51,32 +56,14 @@ func (m *Model) Select(table string, options SelectOptions) (string, error) {
 	return q.Select(table, outputs)
 }
 
-// describeColumns tells the query what the fit knew of the user's columns.
-func (m *Model) describeColumns(q *query.Query) {
-	q.NullValues = m.chain.NullValues
-	for i, step := range m.chain.Steps {
-		q.WasText = append(q.WasText, step.CSV.Text...)
-		categorizer, ok := m.models[i].(stage.Categorizer)
-		if !ok {
-			continue
-		}
-		for j, f := range step.Inputs {
-			q.Categories[f.Name] = append(q.Categories[f.Name], categorizer.Categories(j)...)
-		}
-	}
-}
-
 // selectOutputs returns the clusters of each clustering stage, and their names if they have any.
 func (m *Model) selectOutputs(q *query.Query, appended map[string][]string, prefix string) ([]query.Output, error) {
-	all := m.Segments()
+	all := m.writtenSegments()
 	if len(all) == 0 {
 		return nil, errors.New("the model has no clusters to select; save it at a clusterer such as kmedoids")
 	}
 	var outputs []query.Output
-	for i, s := range all {
-		if slices.ContainsFunc(all[i+1:], func(later Segments) bool { return later.ClusterColumn == s.ClusterColumn }) {
-			continue
-		}
+	for _, s := range all {
 		stated := appended[s.ClusterColumn]
 		if stated == nil {
 			return nil, fmt.Errorf("the column %q cannot be stated as SQL; label the rows with apply", s.ClusterColumn)

@@ -32,13 +32,13 @@ func (f *fitting) fitSubset(ctx context.Context, in *stage.Input, view *table.Vi
 	}
 	if in.Label != nil {
 		inner.chain.Label = in.Label.Name
-		fields = appendNew(fields, *in.Label)
+		fields = append(fields, *in.Label)
 	}
 
 	source := view.WithContext(ctx)
 	source.Seed = subset.Seed
 	source.Threads = config.threads()
-	inner.table, err = source.Subset(fields, subset, config.TmpDir)
+	inner.table, err = source.Subset(pick.Distinct(fields), subset, config.TmpDir)
 	if err != nil {
 		return nil, err
 	}
@@ -97,17 +97,9 @@ func (f *fitting) upstreamSteps() (steps []Step, fields []stage.Field, err error
 				input = stage.Field{Name: input.Name, Kind: stage.Time}
 			}
 			if input.Role == "" {
-				fields = appendNew(fields, input)
+				fields = append(fields, input)
 			}
 		}
 	}
 	return steps, fields, nil
-}
-
-// appendNew appends a field unless one has its name already.
-func appendNew(fields []stage.Field, f stage.Field) []stage.Field {
-	if slices.Contains(pick.Names(fields), f.Name) {
-		return fields
-	}
-	return append(fields, f)
 }

@@ -76,110 +76,65 @@ func (o *Options) Summarize(ctx context.Context, in *stage.Input) (*stage.Summar
 	if err != nil {
 		return nil, err
 	}
-	t := table(p)
-	if len(in.Segments) > 0 {
-		addSegments(t, p)
-	}
 	var stable stability.Result
 	if o.Stability {
 		stable, err = stability.Measure(ctx, in, counted)
 		if err != nil {
 			return nil, err
 		}
-		addStability(t, p, stable.Clusters)
 	}
-	addSums(t, p)
-	if o.Examples != "" {
-		addExamples(t, p)
-	}
-	return &stage.Summary{Table: t, Prose: prose(p, stable.Clusters)}, nil
+	return &stage.Summary{Table: o.table(p, len(in.Segments) > 0, stable.Clusters), Prose: prose(p, stable.Clusters)}, nil
 }
 
-// addSegments appends the column of the clusters' names. As in apply, a cluster without one gets its number.
-func addSegments(t *stage.Table, p *profile.Profile) {
-	t.Fields = append(t.Fields, stage.Field{Name: "segment", Kind: stage.Text})
-	for i, row := range t.Rows {
-		c := p.Clusters[i/len(p.Columns)]
-		t.Rows[i] = append(row, cmp.Or(c.Segment, c.Name))
-	}
+// row is one cluster in one column.
+type row struct {
+	cluster *profile.Cluster
+	*profile.Cell
 }
 
-// addStability repeats each cluster's stability in all of its rows. stabilities is in the crosstab's order.
-func addStability(t *stage.Table, p *profile.Profile, stabilities []float64) {
-	t.Fields = append(t.Fields, stage.Field{Name: "stability", Kind: stage.Number})
-	for i, row := range t.Rows {
-		c := p.Clusters[i/len(p.Columns)]
-		t.Rows[i] = append(row, numberOrNull(stabilities[c.Index]))
+// table has a row for each cluster and column. stabilities is in the crosstab's order, or is nil.
+func (o *Options) table(p *profile.Profile, isNamed bool, stabilities []float64) *stage.Table {
+	t := &stage.Table{Rows: make([][]any, len(p.Clusters)*len(p.Columns))}
+	add := func(name string, kind stage.Kind, value func(row) any) {
+		t.Fields = append(t.Fields, stage.Field{Name: name, Kind: kind})
+		for i := range t.Rows {
+			c := &p.Clusters[i/len(p.Columns)]
+			t.Rows[i] = append(t.Rows[i], value(row{c, &c.Cells[i%len(p.Columns)]}))
+		}
 	}
-}
-
-// addSums appends each cell's total, and its share of the column's.
-func addSums(t *stage.Table, p *profile.Profile) {
-	t.Fields = append(t.Fields, stage.Field{Name: "sum", Kind: stage.Number}, stage.Field{Name: "sum_share", Kind: stage.Number})
-	for i, row := range t.Rows {
-		cell := p.Clusters[i/len(p.Columns)].Cells[i%len(p.Columns)]
-		t.Rows[i] = append(row, numberOrNull(cell.Sum), numberOrNull(cell.SumShare))
+	add("cluster", p.KeyKind, func(r row) any { return r.cluster.Key })
+	add("column", stage.Text, func(r row) any { return r.Column.Name })
+	add("rows", stage.Integer, func(r row) any { return r.cluster.Rows })
+	add("share", stage.Number, func(r row) any { return r.cluster.Share })
+	add("nulls", stage.Integer, func(r row) any { return r.Nulls })
+	add("mean", stage.Number, func(r row) any { return numberOrNull(r.Mean) })
+	add("median", stage.Number, func(r row) any { return numberOrNull(r.Median) })
+	add("overall_median", stage.Number, func(r row) any { return numberOrNull(r.Column.Median) })
+	add("typical", stage.Text, func(r row) any { return textOrNull(cmp.Or(r.MedianText, r.Top)) })
+	add("top_value", stage.Text, func(r row) any { return textOrNull(r.Top) })
+	add("top_share", stage.Number, func(r row) any { return numberOrNull(r.TopShare) })
+	add("medoid", stage.Text, func(r row) any { return textOrNull(r.Medoid) })
+	add("strength", stage.Number, func(r row) any { return numberOrNull(r.Strength) })
+	add("rate_of", stage.Text, func(r row) any { return textOrNull(r.Column.RateOf) })
+	add("rate", stage.Number, func(r row) any { return numberOrNull(r.Rate) })
+	if isNamed { // as in apply, a cluster without a name gets its number
+		add("segment", stage.Text, func(r row) any { return cmp.Or(r.cluster.Segment, r.cluster.Name) })
 	}
-}
-
-// addExamples repeats each cluster's examples in all of its rows.
-func addExamples(t *stage.Table, p *profile.Profile) {
+	if stabilities != nil {
+		add("stability", stage.Number, func(r row) any { return numberOrNull(stabilities[r.cluster.Index]) })
+	}
+	add("sum", stage.Number, func(r row) any { return numberOrNull(r.Sum) })
+	add("sum_share", stage.Number, func(r row) any { return numberOrNull(r.SumShare) })
+	if o.Examples == "" {
+		return t
+	}
 	for n := range profile.ExamplesPerCluster {
-		t.Fields = append(t.Fields, stage.Field{Name: fmt.Sprint("example_", n+1), Kind: stage.Text})
-	}
-	for i, row := range t.Rows {
-		examples := make([]any, profile.ExamplesPerCluster)
-		for n, text := range p.Clusters[i/len(p.Columns)].Examples {
-			examples[n] = text
-		}
-		t.Rows[i] = append(row, examples...)
-	}
-}
-
-// table has a row for each cluster and column. The cluster is an integer if every cluster's name is one.
-func table(p *profile.Profile) *stage.Table {
-	t := &stage.Table{Fields: []stage.Field{
-		{Name: "cluster", Kind: stage.Text},
-		{Name: "column", Kind: stage.Text},
-		{Name: "rows", Kind: stage.Integer},
-		{Name: "share", Kind: stage.Number},
-		{Name: "nulls", Kind: stage.Integer},
-		{Name: "mean", Kind: stage.Number},
-		{Name: "median", Kind: stage.Number},
-		{Name: "overall_median", Kind: stage.Number},
-		{Name: "typical", Kind: stage.Text},
-		{Name: "top_value", Kind: stage.Text},
-		{Name: "top_share", Kind: stage.Number},
-		{Name: "medoid", Kind: stage.Text},
-		{Name: "strength", Kind: stage.Number},
-		{Name: "rate_of", Kind: stage.Text},
-		{Name: "rate", Kind: stage.Number},
-	}}
-	for _, c := range p.Clusters {
-		var name any = c.Name
-		if p.Numbered {
-			name = c.Number
-			t.Fields[0].Kind = stage.Integer
-		}
-		for _, cell := range c.Cells {
-			t.Rows = append(t.Rows, []any{
-				name,
-				cell.Column.Name,
-				c.Rows,
-				c.Share,
-				cell.Nulls,
-				numberOrNull(cell.Mean),
-				numberOrNull(cell.Median),
-				numberOrNull(cell.Column.Median),
-				textOrNull(cmp.Or(cell.MedianText, cell.Top)),
-				textOrNull(cell.Top),
-				numberOrNull(cell.TopShare),
-				textOrNull(cell.Medoid),
-				numberOrNull(cell.Strength),
-				textOrNull(cell.Column.RateOf),
-				numberOrNull(cell.Rate),
-			})
-		}
+		add(fmt.Sprint("example_", n+1), stage.Text, func(r row) any {
+			if n >= len(r.cluster.Examples) {
+				return nil
+			}
+			return r.cluster.Examples[n]
+		})
 	}
 	return t
 }

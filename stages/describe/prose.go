@@ -30,7 +30,7 @@ func prose(p *profile.Profile, stabilities []float64) string {
 	shown := p.Largest(clustersShown)
 	for _, c := range shown {
 		fmt.Fprintf(&out, "\n%s\n", heading(p, c, stabilities))
-		out.WriteString(valueLines(p.Values, c))
+		writeValues(&out, p.Values, c)
 		distinctive := c.Distinctive(columnsShown)
 		switch {
 		case len(p.Clusters) == 1:
@@ -40,7 +40,12 @@ func prose(p *profile.Profile, stabilities []float64) string {
 		default:
 			out.WriteString(align(traitLines(distinctive)))
 		}
-		out.WriteString(exampleLines(p.ExamplesOf, c.Examples))
+		if len(c.Examples) > 0 {
+			fmt.Fprintf(&out, "  Most typical rows, by %s:\n", p.ExamplesOf)
+		}
+		for _, text := range c.Examples {
+			fmt.Fprintf(&out, "  - %s\n", profile.Excerpt(text))
+		}
 	}
 	if hidden := len(p.Clusters) - len(shown); hidden > 0 {
 		fmt.Fprintf(&out, "\nNot shown: %s.\n", profile.Count(int64(hidden), "smaller cluster"))
@@ -76,30 +81,16 @@ func heading(p *profile.Profile, c profile.Cluster, stabilities []float64) strin
 	return text
 }
 
-// valueLines sets the cluster's part of each total beside its share of the rows.
-func valueLines(values []profile.Value, c profile.Cluster) string {
-	var out strings.Builder
+// writeValues sets the cluster's part of each total beside its share of the rows.
+func writeValues(out *strings.Builder, values []profile.Value, c profile.Cluster) {
 	for _, v := range values {
 		part := v.Parts[c.Index]
 		if part.HasShare() {
-			fmt.Fprintf(&out, "  %s of the rows bring %s of the %s (%s of %s)\n", profile.Percent(c.Share), profile.Percent(part.Share), v.Title, part.Total, v.Total)
+			fmt.Fprintf(out, "  %s of the rows bring %s of the %s (%s of %s)\n", profile.Percent(c.Share), profile.Percent(part.Share), v.Title, part.Total, v.Total)
 		} else {
-			fmt.Fprintf(&out, "  The total of %s is %s (all clusters: %s)\n", v.Title, part.Total, v.Total)
+			fmt.Fprintf(out, "  The total of %s is %s (all clusters: %s)\n", v.Title, part.Total, v.Total)
 		}
 	}
-	return out.String()
-}
-
-func exampleLines(column string, examples []string) string {
-	if len(examples) == 0 {
-		return ""
-	}
-	var out strings.Builder
-	fmt.Fprintf(&out, "  Most typical rows, by %s:\n", column)
-	for _, text := range examples {
-		fmt.Fprintf(&out, "  - %s\n", profile.Excerpt(text))
-	}
-	return out.String()
 }
 
 // traitLines returns the fields of a line for each cell: the column, a bar for its strength, and

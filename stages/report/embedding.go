@@ -18,44 +18,34 @@ import (
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
-// embedding is the column that the clusterer read in place of the features.
-type embedding struct {
-	field stage.Field
-	// hint is nil unless it is the default embedding.
-	hint *viewfit.Hint
-}
-
-// findEmbedding returns nil if the clusterer read no embedding, or the stream no longer has it.
-func findEmbedding(in *stage.Input) (*embedding, error) {
-	clusters, _ := in.Find(stage.RoleCluster)
-	sources := in.Sources(clusters.Name)
-	if len(sources) != 1 || sources[0].Role != stage.RoleELM {
+// embeddedGeometry places a sample of the rows as a clusterer sees them for k clusters. It returns nil if the clusterer
+// read no embedding, if the stream no longer has it, or if no sampled row has a cluster.
+func embeddedGeometry(ctx context.Context, in *stage.Input, counted *crosstab.Counts, k int) (*geometry, error) {
+	top, _ := in.Find(stage.RoleCluster)
+	embedded := *in
+	embedded.Features = in.Sources(top.Name)
+	if len(embedded.Features) != 1 || embedded.Features[0].Role != stage.RoleELM {
 		return nil, nil
 	}
-	hint, err := viewfit.Of(sources)
-	return &embedding{field: sources[0], hint: hint}, err
-}
-
-// geometry places a sample of the rows as a clusterer sees them for k clusters. It returns nil if no
-// sampled row has a cluster.
-func (e *embedding) geometry(ctx context.Context, in *stage.Input, counted *crosstab.Counts, k int) (*geometry, error) {
+	hint, err := viewfit.Of(embedded.Features)
+	if err != nil {
+		return nil, err
+	}
 	// The sample is the one that the map of the features shows.
 	size := silhouette.SampleSize(in)
-	embedded := *in
-	embedded.Features = []stage.Field{e.field}
 	sample, err := featurespace.Fit(&embedded, size, featurespace.Verbatim)
 	if err != nil {
 		return nil, err
 	}
-	kept, clusters, err := counted.Among(in, sample.Rows, size)
+	kept, clusters, err := counted.Among(in, sample, size)
 	if err != nil || kept == nil {
 		return nil, err
 	}
 
 	points := sample.Points.Take(kept)
 	islands := make([]int, points.Rows)
-	if e.hint != nil {
-		view, err := e.hint.FitView(ctx, sample.Points, k, in.Seed, in.Threads)
+	if hint != nil { // it is the default embedding
+		view, err := hint.FitView(ctx, sample.Points, k, in.Seed, in.Threads)
 		if err != nil {
 			return nil, err
 		}

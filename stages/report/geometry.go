@@ -54,7 +54,7 @@ func measureGeometry(ctx context.Context, in *stage.Input, counted *crosstab.Cou
 	if err != nil {
 		return without(err.Error()) // the profiles are still worth having
 	}
-	kept, clusters, err := counted.Among(in, sample.Rows, size)
+	kept, clusters, err := counted.Among(in, sample, size)
 	if err != nil {
 		return nil, err
 	}
@@ -62,11 +62,7 @@ func measureGeometry(ctx context.Context, in *stage.Input, counted *crosstab.Cou
 		return without("no row that was looked at has both a cluster and all its features")
 	}
 
-	rows := make([]int64, len(kept))
-	for i, at := range kept {
-		rows[i] = sample.Rows[at]
-	}
-	columns, err := sampleColumns(in, size, rows)
+	columns, err := sampleColumns(in, size, sample.Places(), kept)
 	if err != nil {
 		return nil, err
 	}
@@ -96,36 +92,27 @@ func extent(kept, all int64, sampled bool) string {
 	return "every row"
 }
 
-// sampleColumns reads the user's numeric columns in some rows of the sample, to name the axes by.
-func sampleColumns(in *stage.Input, size int, rows []int64) ([]axis, error) {
+// sampleColumns reads the user's numeric columns at the kept ones of some places in the sample, to name the axes by.
+func sampleColumns(in *stage.Input, size int, places, kept []int) (columns []axis, err error) {
 	fields := axisCandidates(in)
-	block, drawn, err := in.Sample(fields, size)
+	block, _, err := in.Sample(fields, size)
 	if err != nil {
 		return nil, err
 	}
-
 	titles := profile.Titles(fields, nameWidth)
 	briefs := profile.Titles(fields, briefWidth)
-	columns := make([]axis, len(fields))
-	for j, f := range fields {
-		columns[j] = axis{title: titles[j], brief: briefs[j], kind: f.Kind}
-	}
-	for _, row := range rows {
-		at, _ := slices.BinarySearch(drawn, row)
-		for j := range columns {
-			columns[j].values = append(columns[j].values, block.Columns[j].Float64[at])
-		}
-	}
-
-	// A column that goes over halfway round its circle has no higher and no lower end.
 	periods := circle.Periods(in.Findings)
-	var straight []axis
 	for j, f := range fields {
-		if period := periods[f.Name]; period == 0 || spanOf(columns[j].values) <= period/2 {
-			straight = append(straight, columns[j])
+		column := axis{title: titles[j], brief: briefs[j], kind: f.Kind}
+		for _, i := range kept {
+			column.values = append(column.values, block.Columns[j].Float64[places[i]])
+		}
+		// A column that goes over halfway round its circle has no higher and no lower end.
+		if period := periods[f.Name]; period == 0 || spanOf(column.values) <= period/2 {
+			columns = append(columns, column)
 		}
 	}
-	return straight, nil
+	return columns, nil
 }
 
 // spanOf returns the range of the values that are not missing.

@@ -25,22 +25,9 @@ type usedColumn struct {
 	blanks int64
 }
 
-// traceLineage follows a column back through the stages. Those that led to other clusters have no part in it.
-func traceLineage(history []stage.Step, column string) (l lineage) {
-	wanted := map[string]bool{column: true}
-	var steps []stage.Step
-	for _, step := range slices.Backward(history) {
-		if !slices.ContainsFunc(step.Outputs, func(f stage.Field) bool { return wanted[f.Name] }) {
-			continue
-		}
-		steps = append(steps, step)
-		for _, f := range step.Inputs {
-			wanted[f.Name] = true
-		}
-	}
-
+func newLineage(steps []stage.Step) (l lineage) {
 	isKnown := map[string]bool{}
-	for _, step := range slices.Backward(steps) {
+	for _, step := range steps {
 		l.stages = append(l.stages, step.Stage)
 		isNormalized := slices.ContainsFunc(step.Outputs, func(f stage.Field) bool { return f.Role == stage.RoleFeatures })
 		periods := circle.Periods(step.Findings)

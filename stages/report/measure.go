@@ -47,7 +47,7 @@ func (o *Options) measure(ctx context.Context, in *stage.Input) (m *measurements
 			return nil, err
 		}
 	}
-	m.lineage = traceLineage(in.History, m.counted.Column.Name)
+	m.lineage = newLineage(m.counted.Lineage(in))
 	if err := m.lineage.countBlanks(in, m.counted, m.profiles); err != nil {
 		return nil, err
 	}
@@ -67,22 +67,14 @@ func (o *Options) measure(ctx context.Context, in *stage.Input) (m *measurements
 	if err != nil {
 		return nil, err
 	}
-	return m, m.measureEmbedding(ctx, in)
-}
-
-func (m *measurements) measureEmbedding(ctx context.Context, in *stage.Input) error {
-	e, err := findEmbedding(in)
-	if err != nil || e == nil {
-		return err
-	}
 	// A map of one or two features hides nothing, so it needs no second view.
 	if m.features.isFlattened && m.topClusters() > 1 {
-		m.embedded, err = e.geometry(ctx, in, m.counted, m.topClusters())
+		m.embedded, err = embeddedGeometry(ctx, in, m.counted, m.topClusters())
 	}
 	if m.embedded != nil && m.nesting.ancestors != nil {
 		m.embedded.method += " The finer levels were found later, in embeddings of their own."
 	}
-	return err
+	return m, err
 }
 
 // topClusters is the number of clusters that the clusterer made, before any was subdivided.

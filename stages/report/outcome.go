@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/profile"
 )
@@ -20,12 +22,14 @@ func (p *page) outcome() *outcome {
 		return nil
 	}
 	o := &outcome{Column: &p.Columns[p.Label]}
-	for _, c := range p.all {
+	for _, c := range p.Featured {
 		c.Rate = c.Cells[p.Label].Rate
 	}
-	if lowest, highest, differ := profile.RateRange(p.Largest(maxFeatured), p.Label); differ {
-		o.Lowest = p.all[lowest.Index]
-		o.Highest = p.all[highest.Index]
+	rated := slices.DeleteFunc(slices.Clone(p.Featured), func(c *cluster) bool { return math.IsNaN(c.Rate) })
+	if slices.ContainsFunc(rated, func(c *cluster) bool { return c.Rate != rated[0].Rate }) {
+		byRate := func(a, b *cluster) int { return cmp.Compare(a.Rate, b.Rate) }
+		o.Lowest = slices.MinFunc(rated, byRate)
+		o.Highest = slices.MaxFunc(rated, byRate)
 	}
 	return o
 }

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/profile"
+	"github.com/elmpipe/elmpipe/stages/internal/evidence/rules"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -31,7 +32,7 @@ type page struct {
 	OtherShare float64
 	Tree       []*branch
 	Worths     []worth
-	Rules      *rulebook
+	Rules      *rules.Set
 	Method     method
 
 	Scatter, Embedded, Silhouettes, Curve, UMatrix, Units *figure
@@ -52,6 +53,7 @@ type cluster struct {
 	// Bar is the size as a share of the largest cluster's.
 	Bar    float64
 	Traits []profile.Distinction
+	Rules  []rules.Rule
 	// Separation and Stability are NaN if they are unknown.
 	Separation, Stability float64
 	Standing              standing
@@ -67,8 +69,15 @@ func newPage(in *stage.Input, m *measurements) *page {
 	p.Verdict = p.verdict(m.evidence, m.features)
 	p.Outcome = p.outcome()
 	p.Tree = p.tree(m.nesting)
-	p.Worths = p.worths()
-	p.Rules = p.rulebook(m.rules)
+	for _, value := range p.Values {
+		p.Worths = append(p.Worths, p.worth(value))
+	}
+	p.Rules = m.rules
+	if m.rules != nil {
+		for _, c := range m.rules.Clusters {
+			p.all[c.Index].Rules = c.Rules
+		}
+	}
 	p.Method = p.method(m.lineage, in.Rows())
 	p.Notes = append(p.Notes, m.profiles.Caveats...)
 
@@ -82,11 +91,7 @@ func newPage(in *stage.Input, m *measurements) *page {
 		p.Confusion = p.confusion(in.Label.Name, m.counted)
 	}
 	p.Curve = curveFigure(m.curve, m.topClusters())
-	if p.Tree == nil {
-		p.UMatrix, p.Units = p.gridFigures(m.grid)
-	} else {
-		p.UMatrix = ungroupedGridFigure(m.grid)
-	}
+	p.UMatrix, p.Units = p.gridFigures(m.grid)
 	return p
 }
 

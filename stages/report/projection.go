@@ -177,7 +177,7 @@ func principalComponents(x *mat.Dense) (scores *mat.Dense, share float64) {
 		rounds     = 15
 	)
 	rows, cols := x.Dims()
-	centreColumns(x)
+	centreIslands(x, make([]int, rows), 1)
 
 	// Directions and scores are rows, which gives the products long inner loops.
 	basis := mat.NewDense(min(directions, cols), cols, nil)
@@ -204,17 +204,4 @@ func principalComponents(x *mat.Dense) (scores *mat.Dense, share float64) {
 	}
 	ratio := mat.Norm(scores.Slice(0, 2, 0, rows), 2) / total
 	return scores, ratio * ratio
-}
-
-// centreColumns subtracts each column's mean from it.
-func centreColumns(x *mat.Dense) {
-	rows, cols := x.Dims()
-	mean := make([]float64, cols)
-	for i := range rows {
-		floats.Add(mean, x.RawRowView(i))
-	}
-	floats.Scale(1/float64(rows), mean)
-	for i := range rows {
-		floats.Sub(x.RawRowView(i), mean)
-	}
 }

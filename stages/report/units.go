@@ -26,11 +26,14 @@ type lattice struct{ *findings.Grid }
 // gridFigures draws the U-matrix and, if the units are grouped into clusters, a second figure of those.
 // Both are nil if there is no grid.
 func (p *page) gridFigures(grid *findings.Grid) (uMatrix, groups *figure) {
-	if !isDrawable(grid) {
+	if grid == nil {
 		return nil, nil
 	}
 	l := lattice{grid}
 	shade := l.shading()
+	if p.Tree != nil { // the units belong to the clusters of the level above
+		return l.figure(shade, uMatrixCaption), nil
+	}
 	if !l.isGrouped() {
 		return l.figure(shade, uMatrixCaption+" Every unit is a cluster of its own."), nil
 	}
@@ -53,29 +56,10 @@ func (p *page) gridFigures(grid *findings.Grid) (uMatrix, groups *figure) {
 	return uMatrix, groups
 }
 
-// ungroupedGridFigure draws the U-matrix alone, or returns nil if there is no grid. It serves for
-// subclusters, since the units belong to the clusters of the level above.
-func ungroupedGridFigure(grid *findings.Grid) *figure {
-	if !isDrawable(grid) {
-		return nil
-	}
-	l := lattice{grid}
-	return l.figure(l.shading(), uMatrixCaption)
-}
-
-// isDrawable reports whether there is a grid with one height for each unit. The grid comes from the
-// input's metadata, so its shape is checked by division, which cannot overflow.
-func isDrawable(grid *findings.Grid) bool {
-	if grid == nil || grid.Rows < 1 || grid.Cols < 1 {
-		return false
-	}
-	return len(grid.UMatrix)/grid.Rows == grid.Cols && len(grid.UMatrix)%grid.Rows == 0
-}
-
-// isGrouped reports whether every unit has a cluster, and some units share one.
+// isGrouped reports whether some units share a cluster.
 func (l lattice) isGrouped() bool {
 	distinct := slices.Compact(slices.Sorted(slices.Values(l.Clusters)))
-	return len(l.Clusters) == len(l.UMatrix) && len(distinct) < len(l.Clusters)
+	return len(distinct) < len(l.Clusters)
 }
 
 // shading returns each unit's grey, from light for the lowest in the U-matrix to dark for the highest.

@@ -24,13 +24,6 @@ type stake struct {
 	Bar, RowsBar float64
 }
 
-func (p *page) worths() (worths []worth) {
-	for _, value := range p.Values {
-		worths = append(worths, p.worth(value))
-	}
-	return worths
-}
-
 func (p *page) worth(value profile.Value) worth {
 	w := worth{Value: value}
 	longest := 0.0

@@ -17,7 +17,7 @@ const (
 // prose lists the rules by cluster, for a terminal. Each condition has a line, since names can be long.
 func prose(set *rules.Set) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s for %s: %s agreement over %s\n", profile.Count(int64(set.Count()), "rule"),
+	fmt.Fprintf(&out, "%s for %s: %s agreement over %s\n", profile.Count(set.Count(), "rule"),
 		profile.Count(int64(len(set.Clusters)), "cluster"), profile.Percent(set.Agreement), profile.Count(set.Rows, "row"))
 	if set.Misfit != "" {
 		fmt.Fprintf(&out, "Do not rely on them, as %s.\n", set.Misfit)

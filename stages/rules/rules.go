@@ -71,10 +71,7 @@ func (o *Options) Summarize(ctx context.Context, in *stage.Input) (*stage.Summar
 
 // table has a row for each rule. As in apply, a cluster without a name has its number as its segment.
 func table(set *rules.Set, isNamed bool) *stage.Table {
-	t := &stage.Table{Fields: []stage.Field{{Name: "cluster", Kind: stage.Text}}}
-	if set.Numbered {
-		t.Fields[0].Kind = stage.Integer
-	}
+	t := &stage.Table{Fields: []stage.Field{{Name: "cluster", Kind: set.KeyKind}}}
 	if isNamed {
 		t.Fields = append(t.Fields, stage.Field{Name: "segment", Kind: stage.Text})
 	}
@@ -87,10 +84,7 @@ func table(set *rules.Set, isNamed bool) *stage.Table {
 	)
 	for _, c := range set.Clusters {
 		for _, r := range c.Rules {
-			row := []any{c.Name}
-			if set.Numbered {
-				row[0] = c.Number
-			}
+			row := []any{c.Key}
 			if isNamed {
 				row = append(row, cmp.Or(c.Segment, c.Name))
 			}

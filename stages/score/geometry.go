@@ -66,86 +66,26 @@ func (s scores) measureGeometry(ctx context.Context, in *stage.Input, counted *c
 // measureClusters makes two passes over all rows: one for the centroids, and one for the distances
 // to them. It returns the clusters that have complete rows.
 func measureClusters(in *stage.Input, sp *featurespace.Space, counted *crosstab.Counts) ([]clusterStats, error) {
-	stats := make([]clusterStats, len(counted.Clusters.List))
-
-	sums, err := sumByCluster(in, sp, counted, 1+sp.Dims(), func(sum []float64, point []float32, _ int, weight float64) {
-		sum[0] += weight
-		for j, v := range point {
-			sum[1+j] += float64(weight * float64(v))
-		}
-	})
+	centroids, rows, err := counted.Centroids(in, sp)
 	if err != nil {
 		return nil, err
 	}
-	for cluster, sum := range sums {
-		rows := sum[0]
-		centroid := sum[1:]
-		for j := range centroid {
-			centroid[j] /= rows
-		}
-		stats[cluster] = clusterStats{rows: rows, centroid: centroid}
-	}
 
-	sums, err = sumByCluster(in, sp, counted, 2, func(sum []float64, point []float32, cluster int, weight float64) {
-		square := squaredDistance(point, stats[cluster].centroid)
+	sums, err := counted.SumPoints(in, sp, 2, func(sum []float64, point []float32, cluster int, weight float64) {
+		square := crosstab.SquaredDistance(point, centroids[cluster])
 		sum[0] += float64(weight * math.Sqrt(square))
 		sum[1] += float64(weight * square)
 	})
 	if err != nil {
 		return nil, err
 	}
+	var stats []clusterStats
 	for cluster, sum := range sums {
-		stats[cluster].distances = sum[0]
-		stats[cluster].squares = sum[1]
-	}
-	return slices.DeleteFunc(stats, func(c clusterStats) bool { return c.rows == 0 }), nil
-}
-
-// sumByCluster returns width sums for each cluster. It calls add for every complete row that has a
-// cluster. Each block is summed by itself and the blocks are then added in order, so the result does
-// not depend on the number of threads.
-func sumByCluster(in *stage.Input, sp *featurespace.Space, counted *crosstab.Counts, width int,
-	add func(sum []float64, point []float32, cluster int, weight float64),
-) ([][]float64, error) {
-	totals := make([][]float64, len(counted.Clusters.List))
-	for cluster := range totals {
-		totals[cluster] = make([]float64, width)
-	}
-
-	fields := append(slices.Clone(in.Features), counted.Column)
-	err := in.ScanWeighted(fields, func() stage.Visitor {
-		reader := sp.NewReader()
-		var sums []float64 // width values for each cluster that the block names
-		return func(block stage.Block) func() {
-			labels := block.Columns[len(in.Features)]
-			block.Columns = block.Columns[:len(in.Features)]
-			clusters := counted.Clusters.Numbers(labels.Names)
-			sums = append(sums[:0], make([]float64, width*len(clusters))...)
-
-			points, rows := reader.ReadComplete(block)
-			for i, row := range rows {
-				code := int(labels.Codes[row-block.Start])
-				if code >= 0 {
-					add(sums[code*width:][:width], points.Row(i), clusters[code], float64(block.Weight(int(row-block.Start))))
-				}
-			}
-			return func() {
-				for code, cluster := range clusters {
-					floats.Add(totals[cluster], sums[code*width:][:width])
-				}
-			}
+		if rows[cluster] > 0 {
+			stats = append(stats, clusterStats{rows: rows[cluster], centroid: centroids[cluster], distances: sum[0], squares: sum[1]})
 		}
-	})
-	return totals, err
-}
-
-func squaredDistance(point []float32, centroid []float64) float64 {
-	square := 0.0
-	for j, v := range point {
-		d := float64(v) - centroid[j]
-		square += d * d
 	}
-	return square
+	return stats, nil
 }
 
 func (s scores) measureDaviesBouldin(ctx context.Context, in *stage.Input, stats []clusterStats) error {
@@ -181,7 +121,7 @@ func (s scores) measureCalinskiHarabasz(log stage.Log, stats []clusterStats, row
 
 // measureSilhouette sets the mean silhouette of a sample, which was drawn with the given size.
 func (s scores) measureSilhouette(ctx context.Context, in *stage.Input, sample *featurespace.Sample, size int, counted *crosstab.Counts) error {
-	kept, clusters, err := counted.Among(in, sample.Rows, size)
+	kept, clusters, err := counted.Among(in, sample, size)
 	if err != nil {
 		return err
 	}

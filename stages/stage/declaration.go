@@ -18,7 +18,7 @@ type Declaration struct {
 	Previous bool
 	// FitsSubsets asks for Input.FitSubset.
 	FitsSubsets bool
-	// Sources asks for Input.Sources and Input.History.
+	// Sources asks for Input.Sources.
 	Sources bool
 	// Unembedded asks for Input.Unembedded.
 	Unembedded bool

@@ -18,9 +18,6 @@ type Input struct {
 	Originals []Field
 	// OriginalsAreNamed says that the user named the Originals, and did not just exclude some.
 	OriginalsAreNamed bool
-	// Origins names the user's columns from which the named one was made, through any number of stages, even
-	// if the columns between have been dropped. It is nil unless the stage declares Originals.
-	Origins func(column string) map[string]bool
 	// Identifiers names the Originals that are evident identifiers.
 	Identifiers map[string]bool
 	// Partitions names the numeric columns that would be among Features, had they not come from partition
@@ -36,7 +33,7 @@ type Input struct {
 	// There are none for a user's column, or if the stream's metadata is lost. It is nil unless the stage
 	// declares Sources.
 	Sources func(column string) []Field
-	// History lists the stages upstream, in order, as far as the stream's metadata tells. Like Sources, it must be declared.
+	// History lists the stages upstream, in order, as far as the stream's metadata tells.
 	History []Step
 	// Findings are those of the stages upstream.
 	Findings Findings

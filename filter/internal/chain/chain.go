@@ -10,6 +10,7 @@ import (
 
 	"github.com/elmpipe/elmpipe/arrowio"
 	"github.com/elmpipe/elmpipe/filter/internal/drift"
+	"github.com/elmpipe/elmpipe/filter/internal/pick"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -166,21 +167,21 @@ func (c *Chain) Prune(present []stage.Field) {
 // LastWith returns the place of the last step that appended a column of the role, or -1.
 func (c *Chain) LastWith(role string) int {
 	for i, step := range slices.Backward(c.Steps) {
-		if step.appends(role) {
+		if _, appends := pick.Latest(step.Outputs, role); appends {
 			return i
 		}
 	}
 	return -1
 }
 
-// InputsOf returns the inputs of the step that appended the column, or nil if none did.
-func (c *Chain) InputsOf(column string) []stage.Field {
+// Maker returns the last step that appended one of the columns, or an empty step if none did.
+func (c *Chain) Maker(columns ...string) Step {
 	for _, step := range slices.Backward(c.Steps) {
-		if slices.ContainsFunc(step.Outputs, func(f stage.Field) bool { return f.Name == column }) {
-			return step.Inputs
+		if slices.ContainsFunc(step.Outputs, func(f stage.Field) bool { return slices.Contains(columns, f.Name) }) {
+			return step
 		}
 	}
-	return nil
+	return Step{}
 }
 
 // FirstReader returns the first stage that read the column.
@@ -191,10 +192,6 @@ func (c *Chain) FirstReader(column string) (stageName string, found bool) {
 		}
 	}
 	return "", false
-}
-
-func (s Step) appends(role string) bool {
-	return slices.ContainsFunc(s.Outputs, func(f stage.Field) bool { return f.Role == role })
 }
 
 // Orphan returns a column that some step reads and that a stage outside the chain appended. If there is
@@ -212,23 +209,4 @@ func (c *Chain) Orphan() (stage.Field, bool) {
 		}
 	}
 	return stage.Field{}, false
-}
-
-// Prefixed returns the steps with prefix before the name of every appended column.
-func (c *Chain) Prefixed(prefix string) []Step {
-	rename := func(fields []stage.Field) []stage.Field {
-		fields = slices.Clone(fields)
-		for i := range fields {
-			if fields[i].Role != "" {
-				fields[i].Name = prefix + fields[i].Name
-			}
-		}
-		return fields
-	}
-	steps := slices.Clone(c.Steps)
-	for i := range steps {
-		steps[i].Inputs = rename(steps[i].Inputs)
-		steps[i].Outputs = rename(steps[i].Outputs)
-	}
-	return steps
 }

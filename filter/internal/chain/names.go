@@ -2,11 +2,11 @@ package chain
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/elmpipe/elmpipe/filter/internal/pick"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -25,23 +25,7 @@ func CheckName(name string) error {
 }
 
 // Clusters returns the column of clusters that the step appends, if it has one.
-func (s Step) Clusters() (stage.Field, bool) {
-	i := slices.IndexFunc(s.Outputs, func(f stage.Field) bool { return f.Role == stage.RoleCluster })
-	if i < 0 {
-		return stage.Field{}, false
-	}
-	return s.Outputs[i], true
-}
-
-// NamesOf returns the names of the clusters in a stream's column, or nil.
-func (c *Chain) NamesOf(column string) map[int]string {
-	for _, step := range slices.Backward(c.Steps) {
-		if clusters, ok := step.Clusters(); ok && clusters.Name == column {
-			return step.Names
-		}
-	}
-	return nil
-}
+func (s Step) Clusters() (stage.Field, bool) { return pick.Latest(s.Outputs, stage.RoleCluster) }
 
 func (s Step) validateNames() error {
 	if _, ok := s.Clusters(); !ok && len(s.Names) > 0 {

@@ -30,17 +30,6 @@ func (c *Chain) Fitted() (*Chain, bool) {
 	return &fitted, !broken && len(fitted.Steps) > 0
 }
 
-// LostHint returns the outlined step that had attached a hint to one of the features.
-func (c *Chain) LostHint(features []stage.Field) (Step, bool) {
-	names := nameSet(features)
-	for _, step := range slices.Backward(c.Steps) {
-		if slices.ContainsFunc(step.Outputs, func(f stage.Field) bool { return names[f.Name] }) {
-			return step, step.HadHints
-		}
-	}
-	return Step{}, false
-}
-
 // LostK returns the outlined step whose k would have reached a stage with these features.
 func (c *Chain) LostK(features []stage.Field) (Step, bool) {
 	for place, step := range slices.Backward(c.Steps) {

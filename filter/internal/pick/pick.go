@@ -103,10 +103,11 @@ func (r Request) Originals() ([]stage.Field, error) {
 
 func (r Request) named() ([]stage.Field, error) {
 	fields, err := NewIndex(r.Fields).Named("columns", r.Columns...)
-	return distinct(slices.DeleteFunc(fields, func(f stage.Field) bool { return slices.Contains(r.Exclude, f.Name) })), err
+	return Distinct(slices.DeleteFunc(fields, func(f stage.Field) bool { return slices.Contains(r.Exclude, f.Name) })), err
 }
 
-func distinct(fields []stage.Field) []stage.Field {
+// Distinct keeps the first field of each name, in place.
+func Distinct(fields []stage.Field) []stage.Field {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(fields, func(f stage.Field) bool {
 		repeated := seen[f.Name]
@@ -117,7 +118,7 @@ func distinct(fields []stage.Field) []stage.Field {
 
 // withAdded joins the added columns to the chosen ones, and returns an error too unless each can be a feature.
 func (r Request) withAdded(chosen []stage.Field) ([]stage.Field, error) {
-	features := distinct(slices.Concat(chosen, r.Added))
+	features := Distinct(slices.Concat(chosen, r.Added))
 	for _, f := range features {
 		switch {
 		case r.isLabel(f):

@@ -6,6 +6,25 @@ import (
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
+// Lineage returns the stages that led to the counted clusters, in order, even if the columns between have been
+// dropped. Those that led to other clusters have no part in it.
+func (c *Counts) Lineage(in *stage.Input) (steps []stage.Step) {
+	wanted := map[string]bool{c.Column.Name: true}
+	for _, step := range slices.Backward(in.History) {
+		if !slices.ContainsFunc(step.Outputs, func(f stage.Field) bool { return wanted[f.Name] }) {
+			continue
+		}
+		steps = slices.Insert(steps, 0, step)
+		for _, f := range step.Outputs {
+			delete(wanted, f.Name) // an earlier step's column of that name is another
+		}
+		for _, f := range step.Inputs {
+			wanted[f.Name] = wanted[f.Name] || f.Role != ""
+		}
+	}
+	return steps
+}
+
 // Levels returns the columns in which the counted clusters are nested, from the coarsest down. There are
 // none unless they are subclusters.
 func (c *Counts) Levels(in *stage.Input) []stage.Field {

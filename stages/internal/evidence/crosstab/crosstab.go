@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/elmpipe/elmpipe/stages/internal/featurespace"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -31,16 +32,12 @@ type Counts struct {
 	Shared [][]int64
 }
 
-// Count counts the clusters and, unless label is nil, the classes.
-func Count(in *stage.Input, label *stage.Field) (*Counts, error) {
-	cluster, ok := in.Find(stage.RoleCluster)
-	if !ok {
-		return nil, errors.New(`the input has no "cluster" column; put a clusterer such as kmedoids before this stage`)
+// CountFinest counts the latest subclusters, or the clusters if they have none. Unless label is nil, it counts the classes too.
+func CountFinest(in *stage.Input, label *stage.Field) (*Counts, error) {
+	cluster, err := finest(in)
+	if err != nil {
+		return nil, err
 	}
-	return count(in, cluster, label)
-}
-
-func count(in *stage.Input, cluster stage.Field, label *stage.Field) (*Counts, error) {
 	c := &Counts{Stored: cluster}
 	cluster.Kind = stage.Text
 	c.Column = cluster
@@ -52,7 +49,7 @@ func count(in *stage.Input, cluster stage.Field, label *stage.Field) (*Counts, e
 	// A visitor cannot stop a scan, so the first error is kept and later blocks are ignored. The
 	// counting is done in the merge step, which runs in block order, so the numbering is repeatable.
 	var limitErr error
-	err := in.ScanWeighted(fields, func() stage.Visitor {
+	err = in.ScanWeighted(fields, func() stage.Visitor {
 		return func(b stage.Block) func() {
 			return func() {
 				if limitErr == nil {
@@ -72,20 +69,17 @@ func count(in *stage.Input, cluster stage.Field, label *stage.Field) (*Counts, e
 	return c, nil
 }
 
-// Among looks up the clusters of some rows, which must belong to the input's sample of the given
-// size. It returns the indices into rows of those that have a cluster, and their cluster numbers.
-func (c *Counts) Among(in *stage.Input, rows []int64, size int) (kept, clusters []int, err error) {
-	block, drawn, err := in.Sample([]stage.Field{c.Column}, size)
+// Among looks up the clusters of a sample's points, which was drawn with the given size. It returns the indices
+// of those that have a cluster, and their cluster numbers.
+func (c *Counts) Among(in *stage.Input, sample *featurespace.Sample, size int) (kept, clusters []int, err error) {
+	drawn, err := c.Sample(in, size)
 	if err != nil {
 		return nil, nil, err
 	}
-	labels := block.Columns[0]
-	numbers := c.Clusters.Numbers(labels.Names)
-	for i, row := range rows {
-		at, _ := slices.BinarySearch(drawn, row)
-		if code := labels.Codes[at]; code >= 0 {
+	for i, place := range sample.Places() {
+		if drawn[place] >= 0 {
 			kept = append(kept, i)
-			clusters = append(clusters, numbers[code])
+			clusters = append(clusters, drawn[place])
 		}
 	}
 	return kept, clusters, nil

@@ -2,6 +2,7 @@ package crosstab
 
 import (
 	"encoding/json"
+	"errors"
 
 	"github.com/elmpipe/elmpipe/stages/internal/findings"
 	"github.com/elmpipe/elmpipe/stages/stage"
@@ -17,19 +18,22 @@ func Subclusters() (stage.Field, stage.Findings) {
 	return stage.Field{Role: RoleSubcluster, Kind: stage.Integer, Hint: json.RawMessage("true")}, found
 }
 
-// CountFinest is Count for the latest subclusters, or for the clusters if they have none.
-func CountFinest(in *stage.Input, label *stage.Field) (*Counts, error) {
+// finest returns the column of the latest subclusters, or else that of the clusters.
+func finest(in *stage.Input) (stage.Field, error) {
 	subcluster, found := in.Find(RoleSubcluster)
 	// The finding lapses when a later stage appends clusters of its own. It is also lost with the metadata,
 	// but then the hint is lost too, and the column is taken at its name.
 	isCurrent, err := findings.Subdivided.Get(in.Findings)
 	if err != nil {
-		return nil, err
+		return stage.Field{}, err
 	}
 	isOutdated := subcluster.Hint != nil && !isCurrent
-	if !found || subcluster.Role != RoleSubcluster || isOutdated {
-		return Count(in, label)
+	if found && subcluster.Role == RoleSubcluster && !isOutdated {
+		in.Notef("the clusters are those of column %q, the finest level", subcluster.Name)
+		return subcluster, nil
 	}
-	in.Notef("the clusters are those of column %q, the finest level", subcluster.Name)
-	return count(in, subcluster, label)
+	if cluster, found := in.Find(stage.RoleCluster); found {
+		return cluster, nil
+	}
+	return stage.Field{}, errors.New(`the input has no "cluster" column; put a clusterer such as kmedoids before this stage`)
 }

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -68,11 +69,7 @@ func repeats(texts []string) map[string][]int {
 	for i, text := range texts {
 		places[text] = append(places[text], i)
 	}
-	for text, found := range places {
-		if len(found) == 1 {
-			delete(places, text)
-		}
-	}
+	maps.DeleteFunc(places, func(_ string, found []int) bool { return len(found) == 1 })
 	return places
 }
 

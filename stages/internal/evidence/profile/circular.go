@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"github.com/elmpipe/elmpipe/stages/internal/circle"
-	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
 // resultant is the sum of values as unit vectors on their circle. Its angle is their circular mean.
@@ -15,18 +12,6 @@ type resultant struct{ sin, cos float64 }
 func (r *resultant) add(other resultant) {
 	r.sin += other.sin
 	r.cos += other.cos
-}
-
-// resultantOf sums a group's rows.
-func resultantOf(b stage.Block, g group, values []float64, period float64) (sum resultant) {
-	for _, row := range g.rows {
-		if v := values[row]; !stage.Missing(v) {
-			sin, cos := circle.Sincos(v, period)
-			weight := float64(b.Weight(int(row)))
-			sum.add(resultant{sin: float64(weight * sin), cos: float64(weight * cos)})
-		}
-	}
-	return sum
 }
 
 // dial is the one turn of a circle on which a column's values are written.
@@ -56,22 +41,11 @@ func (d dial) wrap(v float64) float64 {
 
 // wrapAll returns the distribution with its values on the dial.
 func (d dial) wrapAll(values distribution) distribution {
-	wrapped := make(distribution, len(values))
+	wrapped := make([]weighted, len(values))
 	for i, s := range values {
-		wrapped[i] = step{value: d.wrap(s.value), upTo: values.weight(i)}
+		wrapped[i] = weighted{d.wrap(s.value), values.weight(i)}
 	}
-	slices.SortStableFunc(wrapped, func(a, b step) int { return cmp.Compare(a.value, b.value) })
-
-	var merged distribution
-	for _, s := range wrapped {
-		s.upTo += merged.rows()
-		if last := len(merged) - 1; last >= 0 && merged[last].value == s.value {
-			merged[last] = s
-		} else {
-			merged = append(merged, s)
-		}
-	}
-	return merged
+	return weightedDistribution(wrapped)
 }
 
 // mean is NaN if the rows lie evenly round the circle.

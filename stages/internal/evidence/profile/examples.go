@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/elmpipe/elmpipe/stages/internal/evidence/crosstab"
 	"github.com/elmpipe/elmpipe/stages/internal/featurespace"
-	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -89,7 +87,7 @@ func (b *builder) findExamples(pattern string) error {
 	if err != nil {
 		return fmt.Errorf("--examples: %w", err)
 	}
-	means, err := b.clusterMeans(space)
+	means, _, err := b.counts.Centroids(b.in, space)
 	if err != nil {
 		return err
 	}
@@ -143,73 +141,23 @@ func (b *builder) hasWideVector(features []stage.Field) bool {
 	return slices.ContainsFunc(features, isWideVector) || slices.ContainsFunc(b.in.History, isMadeOfOne)
 }
 
-// readPoints returns a block's points, and takes the rows that lack one, or count for nothing, out of its groups.
-func readPoints(reader *featurespace.Reader, space *featurespace.Space, block stage.Block, groups []group) kernel.Matrix {
-	features := block
-	features.Columns = block.Columns[:len(space.Inputs())]
-	points, missing := reader.Read(features)
-	for i, g := range groups {
-		groups[i].rows = slices.DeleteFunc(g.rows, func(row int32) bool {
-			_, isMissing := slices.BinarySearch(missing, int(row))
-			return isMissing || block.Weight(int(row)) == 0
-		})
-	}
-	return points
-}
-
-// clusterMeans returns each cluster's mean point.
-func (b *builder) clusterMeans(space *featurespace.Space) ([][]float64, error) {
-	dims := space.Dims()
-	means := make([][]float64, len(b.Clusters))
-	for c := range means {
-		means[c] = make([]float64, dims)
-	}
-	rows := make([]int64, len(b.Clusters))
-	err := b.scan(space.Inputs(), func() groupVisitor {
-		reader := space.NewReader()
-		var sums []float64
-		return func(block stage.Block, groups []group) func() {
-			points := readPoints(reader, space, block, groups)
-			sums = append(sums[:0], make([]float64, len(groups)*dims)...)
-			counts := make([]int64, len(groups))
-			for i, g := range groups {
-				for _, row := range g.rows {
-					weight := block.Weight(int(row))
-					counts[i] += weight
-					for d, v := range points.Row(int(row)) {
-						sums[i*dims+d] += float64(float64(v) * float64(weight))
-					}
-				}
-			}
-			return func() {
-				for i, g := range groups {
-					floats.Add(means[g.cluster], sums[i*dims:][:dims])
-					rows[g.cluster] += counts[i]
-				}
-			}
-		}
-	})
-	for c, mean := range means {
-		floats.Scale(1/float64(max(1, rows[c])), mean)
-	}
-	return means, err
-}
-
-// nearestTexts passes over the rows whose text is blank.
+// nearestTexts passes over the rows whose text is blank, or that lack a feature.
 func (b *builder) nearestTexts(space *featurespace.Space, means [][]float64, text stage.Field) ([]nearest, error) {
 	found := make([]nearest, len(b.Clusters))
 	fields := append(slices.Clone(space.Inputs()), text)
 	err := b.scan(fields, func() groupVisitor {
 		reader := space.NewReader()
 		return func(block stage.Block, groups []group) func() {
-			points := readPoints(reader, space, block, groups)
 			texts := block.Columns[len(fields)-1]
+			block.Columns = block.Columns[:len(fields)-1]
+			points, missing := reader.Read(block)
 			parts := make([]nearest, len(groups))
 			for i, g := range groups {
 				for _, row := range g.rows {
 					code := texts.Codes[row]
-					distance := squaredDistance(points.Row(int(row)), means[g.cluster])
-					if code >= 0 && parts[i].admits(distance) && strings.TrimSpace(texts.Names[code]) != "" {
+					_, isMissing := slices.BinarySearch(missing, int(row))
+					distance := crosstab.SquaredDistance(points.Row(int(row)), means[g.cluster])
+					if code >= 0 && !isMissing && parts[i].admits(distance) && strings.TrimSpace(texts.Names[code]) != "" {
 						parts[i] = parts[i].with(example{texts.Names[code], distance})
 					}
 				}
@@ -225,12 +173,4 @@ func (b *builder) nearestTexts(space *featurespace.Space, means [][]float64, tex
 		}
 	})
 	return found, err
-}
-
-func squaredDistance(point []float32, mean []float64) (sum float64) {
-	for d, v := range point {
-		difference := float64(v) - mean[d]
-		sum += float64(difference * difference)
-	}
-	return sum
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/elmpipe/elmpipe/internal/parallel"
+	"github.com/elmpipe/elmpipe/stages/internal/circle"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -124,14 +125,7 @@ func (p *numberPass) profile(columns []int) error {
 // newNumberVisitor returns a visitor that gathers each cluster's values from a block, and adds them
 // to tallies[column][cluster] in its merge step.
 func newNumberVisitor(fields []stage.Field, periods []float64, tallies [][]numberTally) groupVisitor {
-	type part struct {
-		tally     *numberTally
-		values    []float64
-		weights   []int64 // nil unless the block has them
-		total     total
-		resultant resultant
-	}
-	var parts []part
+	var parts []numberPart
 	var present, means []float64
 	return func(b stage.Block, groups []group) func() {
 		parts = parts[:0]
@@ -144,13 +138,9 @@ func newNumberVisitor(fields []stage.Field, periods []float64, tallies [][]numbe
 			}
 			for _, g := range groups {
 				t := &tallies[i][g.cluster]
-				from := len(present)
-				var sum total
-				present, sum = appendPresent(present, b, g, values)
-				p := part{tally: t, values: present[from:], weights: presentWeights(b, g, values), total: sum}
-				if periods[i] > 0 {
-					p.resultant = resultantOf(b, g, values, periods[i])
-				}
+				p := gatherPart(present[len(present):], b, g, values, periods[i])
+				p.tally = t
+				present = present[:len(present)+len(p.values)]
 				parts = append(parts, p)
 
 				// Only one block holds the medoid, so it is safe to set outside the merge step.
@@ -169,28 +159,35 @@ func newNumberVisitor(fields []stage.Field, periods []float64, tallies [][]numbe
 	}
 }
 
-// appendPresent appends the values of the group's rows that have one, and returns their total.
-func appendPresent(present []float64, b stage.Block, g group, values []float64) (_ []float64, sum total) {
-	for _, row := range g.rows {
-		if v := values[row]; !stage.Missing(v) {
-			present = append(present, v)
-			sum.add(v, b.Weight(int(row)))
-		}
-	}
-	return present, sum
+// numberPart is one block's part of a tally.
+type numberPart struct {
+	tally     *numberTally
+	values    []float64
+	weights   []int64 // nil unless the block has them
+	total     total
+	resultant resultant
 }
 
-// presentWeights returns the weights of the group's rows that have a value, or nil if the block has no weights.
-func presentWeights(b stage.Block, g group, values []float64) (weights []int64) {
-	if b.Weights == nil {
-		return nil
-	}
+// gatherPart takes the group's rows that have a value, into the memory of scratch. period is 0 unless they go round.
+func gatherPart(scratch []float64, b stage.Block, g group, values []float64, period float64) numberPart {
+	p := numberPart{values: scratch}
 	for _, row := range g.rows {
-		if !stage.Missing(values[row]) {
-			weights = append(weights, b.Weights[row])
+		v := values[row]
+		if stage.Missing(v) {
+			continue
+		}
+		weight := b.Weight(int(row))
+		p.values = append(p.values, v)
+		p.total.add(v, weight)
+		if b.Weights != nil {
+			p.weights = append(p.weights, weight)
+		}
+		if period > 0 {
+			sin, cos := circle.Sincos(v, period)
+			p.resultant.add(resultant{sin: float64(float64(weight) * sin), cos: float64(float64(weight) * cos)})
 		}
 	}
-	return weights
+	return p
 }
 
 // appendRow appends the values of one row of a column.

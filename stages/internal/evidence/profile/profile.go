@@ -21,7 +21,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/elmpipe/elmpipe/stages/internal/circle"
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/crosstab"
@@ -40,8 +39,8 @@ type Profile struct {
 	Rows     int64
 	Clusters []Cluster // in the order of their names
 	Columns  []Column
-	// Numbered means that every cluster's name is an integer, which is its Number.
-	Numbered bool
+	// KeyKind is the kind of the clusters' keys.
+	KeyKind stage.Kind
 	// Label is the place of the known classes among the columns, or -1.
 	Label int
 	// Values are the totals to show: those that the user named, or else the evident amounts.
@@ -54,13 +53,7 @@ type Profile struct {
 
 // Cluster is one cluster, with a cell for each column.
 type Cluster struct {
-	Name   string
-	Number int64
-	// Segment is the name that the user gave the cluster, or empty.
-	Segment string
-	// Index is the cluster's place in the crosstab.
-	Index int
-	Rows  int64
+	crosstab.Cluster
 	Share float64
 	Cells []Cell
 	// Examples are the texts of its most typical rows, the most typical first.
@@ -214,7 +207,7 @@ func Build(ctx context.Context, in *stage.Input, counted *crosstab.Counts, optio
 	}
 
 	b.keepColumns(len(in.Originals))
-	b.sortClusters()
+	slices.SortFunc(b.Clusters, byName)
 	for _, caveat := range b.Caveats {
 		in.Notef("%s", caveat)
 	}
@@ -264,40 +257,12 @@ func newProfile(in *stage.Input, fields []stage.Field, counted *crosstab.Counts)
 		}
 		cells[j] = Cell{Column: &p.Columns[j], Mean: nan, Median: nan, Sum: nan, SumShare: nan, TopShare: nan, Rate: nan, Strength: nan}
 	}
-	for i, size := range counted.Sizes {
-		p.Clusters = append(p.Clusters, Cluster{
-			Name:  counted.Clusters.List[i],
-			Index: i,
-			Rows:  size,
-			Share: float64(size) / float64(p.Rows),
-			Cells: slices.Clone(cells),
-		})
+	clusters, keyKind := counted.Named(in)
+	p.KeyKind = keyKind
+	for _, c := range clusters {
+		p.Clusters = append(p.Clusters, Cluster{Cluster: c, Share: float64(c.Rows) / float64(p.Rows), Cells: slices.Clone(cells)})
 	}
 	return p
-}
-
-// sortClusters puts the clusters in the order of their names, and numbers them if every name is an
-// integer. A name such as "2.0" counts, since pandas turns an integer column with nulls into floats.
-func (b *builder) sortClusters() {
-	stored := b.counts.Stored
-	b.Numbered = stored.Kind == stage.Integer || stored.Kind == stage.Number
-	for i := range b.Clusters {
-		c := &b.Clusters[i]
-		var err error
-		c.Number, err = strconv.ParseInt(strings.TrimSuffix(c.Name, ".0"), 10, 64)
-		b.Numbered = b.Numbered && err == nil
-	}
-	slices.SortFunc(b.Clusters, byName)
-	segments := b.in.Segments
-	if stored.Role == crosstab.RoleSubcluster {
-		segments = nil // the names are those of the level above, whose numbers are others
-	}
-	if b.Numbered {
-		for i, c := range b.Clusters {
-			b.Clusters[i].Name = strconv.FormatInt(c.Number, 10)
-			b.Clusters[i].Segment = segments[int(c.Number)]
-		}
-	}
 }
 
 // CompareNames orders the names of clusters or classes: numbers by value, and then the rest as text.

@@ -1,8 +1,6 @@
 package profile
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/elmpipe/elmpipe/internal/fold"
@@ -24,19 +22,6 @@ func (c *Column) RateName() string {
 		return Quote(*c.RateOf)
 	}
 	return Readable(*c.RateOf, valueWidth)
-}
-
-// RateRange returns the clusters with the lowest and the highest rate in column j, among those given.
-// It reports false unless two of them have different rates.
-func RateRange(clusters []Cluster, j int) (lowest, highest Cluster, ok bool) {
-	clusters = slices.DeleteFunc(slices.Clone(clusters), func(c Cluster) bool { return math.IsNaN(c.Cells[j].Rate) })
-	if len(clusters) == 0 {
-		return Cluster{}, Cluster{}, false
-	}
-	byRate := func(a, b Cluster) int { return cmp.Compare(a.Cells[j].Rate, b.Cells[j].Rate) }
-	lowest = slices.MinFunc(clusters, byRate)
-	highest = slices.MaxFunc(clusters, byRate)
-	return lowest, highest, byRate(lowest, highest) != 0
 }
 
 // setNumberRates gives column j the rate of its higher value, if it has just two. parts holds each

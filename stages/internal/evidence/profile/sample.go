@@ -20,10 +20,7 @@ type sample struct {
 	held []weighted
 }
 
-type weighted struct {
-	value  float64
-	weight int64
-}
+type weighted struct{ value, weight float64 }
 
 func newSample(limit int, seed, stream uint64) sample {
 	return sample{kept: make([]float64, 0, limit+limit%2), stride: 1, random: rand.NewPCG(seed, stream)}
@@ -36,11 +33,11 @@ func (s *sample) addWeighted(values []float64, weights []int64) {
 		return
 	}
 	for i, v := range values {
-		s.held = append(s.held, weighted{v, weights[i]})
+		s.held = append(s.held, weighted{v, float64(weights[i])})
 	}
 	if s.seen > 0 || len(s.held) > cap(s.kept) {
 		for _, w := range s.held {
-			s.addRun(w.weight, func(int64) float64 { return w.value })
+			s.addRun(int64(w.weight), func(int64) float64 { return w.value })
 		}
 		s.held = nil
 	}
@@ -50,7 +47,7 @@ func (s *sample) addWeighted(values []float64, weights []int64) {
 func (s *sample) count() int64 {
 	count := s.seen
 	for _, w := range s.held {
-		count += w.weight
+		count += int64(w.weight)
 	}
 	return count
 }
@@ -107,11 +104,11 @@ func (s *sample) distribution() distribution {
 // weightedDistribution sorts the values.
 func weightedDistribution(values []weighted) (d distribution) {
 	slices.SortFunc(values, func(a, b weighted) int { return cmp.Compare(a.value, b.value) })
-	var upTo int64
+	upTo := 0.0
 	for i, w := range values {
 		upTo += w.weight
 		if i+1 == len(values) || values[i+1].value != w.value {
-			d = append(d, step{value: w.value, upTo: float64(upTo)})
+			d = append(d, step{value: w.value, upTo: upTo})
 		}
 	}
 	return d

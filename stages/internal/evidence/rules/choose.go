@@ -12,7 +12,12 @@ var usableKinds = []stage.Kind{stage.Number, stage.Integer, stage.Boolean, stage
 // chooseFields returns the columns that rules may use. Unless the user named them, they are those that the
 // clusters were made from or, if none of those will serve, all the others.
 func chooseFields(in *stage.Input, counted *crosstab.Counts) []stage.Field {
-	origins := in.Origins(counted.Stored.Name)
+	origins := map[string]bool{}
+	for _, step := range counted.Lineage(in) {
+		for _, f := range step.Inputs {
+			origins[f.Name] = origins[f.Name] || f.Role == ""
+		}
+	}
 	var usable, preferred []stage.Field
 	for _, f := range in.Originals {
 		isLabel := in.Label != nil && f.Name == in.Label.Name

@@ -42,14 +42,6 @@ func (e *extent) add(other extent) {
 	e.hasMissing = e.hasMissing || other.hasMissing
 }
 
-func newColumn(f stage.Field, sample stage.Column, rows []int) *column {
-	c := &column{Field: f, seen: noExtent}
-	if f.Kind == stage.Text {
-		c.categories = commonTexts(sample, rows)
-	}
-	return c
-}
-
 // commonTexts returns the commonest texts of the rows. It returns none if most of many texts stand alone, as
 // keys and names do.
 func commonTexts(sample stage.Column, rows []int) (texts []string) {

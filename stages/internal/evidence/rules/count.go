@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"slices"
 
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/crosstab"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/tree"
@@ -84,15 +85,9 @@ func (c *counter) visit(b stage.Block) (merge func()) {
 
 func (c *counter) findMissing(l *leaf, rows []int32) (conditions []int) {
 	for i := range l.conditions {
-		if !l.conditions[i].takesMissing {
-			continue
-		}
 		values := c.block[l.conditions[i].place].Values
-		for _, row := range rows {
-			if math.IsNaN(values[row]) {
-				conditions = append(conditions, i)
-				break
-			}
+		if l.conditions[i].takesMissing && slices.ContainsFunc(rows, func(row int32) bool { return math.IsNaN(values[row]) }) {
+			conditions = append(conditions, i)
 		}
 	}
 	return conditions

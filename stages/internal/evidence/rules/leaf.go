@@ -88,7 +88,7 @@ func (c condition) sortCategories() (taken, refused []string) {
 
 // rule states the leaf, once its rows are counted.
 func (l *leaf) rule(clusterRows int64) Rule {
-	r := Rule{Rows: l.rows, Hits: l.hits, Precision: share(l.hits, l.rows), Coverage: share(l.hits, clusterRows)}
+	r := Rule{Rows: l.rows, Precision: share(l.hits, l.rows), Coverage: share(l.hits, clusterRows)}
 	var tests []string
 	for _, c := range l.conditions {
 		if phrase := c.words(); phrase != "" {

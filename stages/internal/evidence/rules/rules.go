@@ -34,9 +34,9 @@ const (
 type Set struct {
 	// Clusters are in the order of their names.
 	Clusters []Cluster
-	// Numbered means that every cluster's name is an integer, which is its Number.
-	Numbered bool
-	Rows     int64
+	// KeyKind is the kind of the clusters' keys.
+	KeyKind stage.Kind
+	Rows    int64
 	// Agreement is the share of the rows whose rule gives their own cluster.
 	Agreement float64
 	// Misfit is empty if the rules can stand for the clusters. Otherwise it is a sentence, without its
@@ -46,17 +46,11 @@ type Set struct {
 
 // Cluster is one cluster and its rules, of which it may have none.
 type Cluster struct {
-	// Name and Segment are the user's text, as it came. Segment is empty unless the user named the cluster.
-	Name, Segment string
-	Number        int64
-	Rows          int64
+	crosstab.Cluster
 	// Rules has first the rule that holds most of the cluster.
 	Rules []Rule
-	// Precision and Coverage are those of its rules taken together. Precision is 0 if it has none.
-	Precision, Coverage float64
-
-	// index is the cluster's place in the crosstab.
-	index int
+	// Coverage is that of its rules taken together.
+	Coverage float64
 }
 
 // Rule is one leaf of the tree.
@@ -67,16 +61,22 @@ type Rule struct {
 	Words      string
 	// SQL is a condition in standard SQL.
 	SQL string
-	// Rows counts the rows that meet the rule, and Hits those of them that are in its cluster.
-	Rows, Hits int64
-	// Precision is Hits over Rows, and Coverage is Hits over the cluster's rows.
+	// Rows counts the rows that meet the rule.
+	Rows int64
+	// Precision is the share of those that are in its cluster, and Coverage the share of the cluster that is among them.
 	Precision, Coverage float64
 }
 
 // Find fits at most maxRules rules to the counted clusters or, if that is 0, the fewest that lose little.
 // The stage must declare Originals.
 func Find(ctx context.Context, in *stage.Input, counted *crosstab.Counts, maxRules int) (*Set, error) {
-	set := newSet(in, counted)
+	clusters, keyKind := counted.Named(in)
+	set := &Set{Rows: counted.Rows, KeyKind: keyKind}
+	for _, c := range clusters {
+		set.Clusters = append(set.Clusters, Cluster{Cluster: c})
+	}
+	slices.SortFunc(set.Clusters, func(a, b Cluster) int { return profile.CompareNames(a.Name, b.Name) })
+
 	sample, err := drawSample(in, counted, chooseFields(in, counted))
 	if err != nil {
 		return nil, err
@@ -111,15 +111,13 @@ func (s *Set) addRules(leaves []*leaf, clusters []int) {
 	var allHits int64
 	for i := range s.Clusters {
 		c := &s.Clusters[i]
-		var rows, hits int64
+		var hits int64
 		for _, l := range leaves {
-			if clusters[l.node.Class] == c.index {
+			if clusters[l.node.Class] == c.Index {
 				c.Rules = append(c.Rules, l.rule(c.Rows))
-				rows += l.rows
 				hits += l.hits
 			}
 		}
-		c.Precision = share(hits, rows)
 		c.Coverage = share(hits, c.Rows)
 		allHits += hits
 	}
@@ -129,9 +127,9 @@ func (s *Set) addRules(leaves []*leaf, clusters []int) {
 func share(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
 
 // Count is the number of rules.
-func (s *Set) Count() (count int) {
+func (s *Set) Count() (count int64) {
 	for _, c := range s.Clusters {
-		count += len(c.Rules)
+		count += int64(len(c.Rules))
 	}
 	return count
 }

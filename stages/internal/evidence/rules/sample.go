@@ -50,7 +50,10 @@ func drawSample(in *stage.Input, counted *crosstab.Counts, fields []stage.Field)
 		return nil, errors.New("no row of the sample has a cluster that a rule could give; raise --sample")
 	}
 	for j, f := range fields {
-		c := newColumn(f, block.Columns[j], kept)
+		c := &column{Field: f, seen: noExtent}
+		if f.Kind == stage.Text {
+			c.categories = commonTexts(block.Columns[j], kept)
+		}
 		all := c.values(nil, block.Columns[j])
 		values := make([]float64, len(kept))
 		for i, row := range kept {

@@ -24,7 +24,7 @@ func (s *Set) Case() string {
 	text.WriteString("CASE\n")
 	for _, c := range s.Clusters {
 		result := c.Name
-		if isNamed || !s.Numbered {
+		if isNamed || s.KeyKind == stage.Text {
 			result = textLiteral(cmp.Or(c.Segment, c.Name))
 		}
 		for _, r := range c.Rules {
