@@ -13,14 +13,19 @@ import (
 
 // physical is how values are held between pages and arrays. Bytes, INT96 included, point into their page.
 type physical interface {
-	bool | int32 | int64 | float32 | float64 | []byte
+	bool | plainNumber | []byte
+}
+
+// plainNumber is a value that a page and an array store alike. A float16 is held as its bits.
+type plainNumber interface {
+	uint16 | int32 | int64 | float32 | float64
 }
 
 // plainReader cuts n values in the PLAIN encoding off a page, and panics if it has fewer. It returns
 // them in the page's memory or else in scratch, if that is large enough.
 type plainReader[T physical] func(page *[]byte, n int, scratch []T) []T
 
-func plainNumbers[T int32 | int64 | float32 | float64](width int) plainReader[T] {
+func plainNumbers[T plainNumber](width int) plainReader[T] {
 	return func(page *[]byte, n int, _ []T) []T { return arrow.GetData[T](take(page, n*width)) }
 }
 

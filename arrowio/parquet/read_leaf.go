@@ -55,6 +55,9 @@ func newLeafReader(in io.ReaderAt, column *schema.Column, dt arrow.DataType, int
 	case parquet.Types.Int96:
 		return newTypedLeaf(pages, dt, plainFixed(valueWidth(column)), int96.toArrow)
 	case parquet.Types.FixedLenByteArray:
+		if dt.ID() == arrow.FLOAT16 {
+			return newNumberLeaf(pages, dt, fromNumbers[uint16])
+		}
 		return newTypedLeaf(pages, dt, plainFixed(valueWidth(column)), fromBytes)
 	}
 	if dictionary, ok := dt.(*arrow.DictionaryType); ok {
@@ -78,7 +81,7 @@ func newTypedLeaf[T physical](pages pageReader, dt arrow.DataType, readPlain pla
 	return &typedLeaf[T]{source: entryDecoder[T]{pages: pages, readPlain: readPlain}, dt: dt, toArrow: toArrow}
 }
 
-func newNumberLeaf[T int32 | int64 | float32 | float64](pages pageReader, dt arrow.DataType, toArrow arrayMaker[T]) leafReader {
+func newNumberLeaf[T plainNumber](pages pageReader, dt arrow.DataType, toArrow arrayMaker[T]) leafReader {
 	pages.reuse = true // numbers are copied out of their page
 	return newTypedLeaf(pages, dt, plainNumbers[T](valueWidth(pages.column)), toArrow)
 }

@@ -2,7 +2,6 @@ package cell
 
 import (
 	"encoding/json"
-	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -86,14 +85,6 @@ func TestEveryTypeHasExactText(t *testing.T) {
 			if text := JSON(arr)(nil, i); !json.Valid(text) {
 				t.Errorf("%s: %s is not JSON", c.kind, text)
 			}
-		}
-	}
-}
-
-func TestHalfFloatsAtTheEdges(t *testing.T) {
-	for bits, want := range map[uint16]float64{1: 0x1p-24, 0x7bff: 65504, 0xfc00: math.Inf(-1)} {
-		if got := halfFloat(bits); got != want {
-			t.Errorf("%#x: got %v, want %v", bits, got, want)
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
+
+	"github.com/elmpipe/elmpipe/internal/half"
 )
 
 // maxPlainScale is the most digits that an Arrow decimal holds. A larger scale gets an exponent.
@@ -46,29 +48,13 @@ func number(arr arrow.Array) Appender {
 func Floats(arr arrow.Array) (value func(i int) float64, bits int) {
 	switch a := arr.(type) {
 	case *array.Float16:
-		return func(i int) float64 { return halfFloat(a.Value(i).Uint16()) }, 32
+		return func(i int) float64 { return float64(half.Float32(a.Value(i))) }, 32
 	case *array.Float32:
 		return func(i int) float64 { return float64(a.Value(i)) }, 32
 	case *array.Float64:
 		return a.Value, 64
 	}
 	return nil, 0
-}
-
-// halfFloat decodes IEEE binary16, whose subnormal values Arrow v17's own conversion gets wrong.
-func halfFloat(bits uint16) float64 {
-	exponent := int(bits >> 10 & 0x1f)
-	fraction := float64(bits & 0x3ff)
-	sign := 1 - 2*float64(bits>>15)
-	switch {
-	case exponent == 0:
-		return sign * math.Ldexp(fraction, -24)
-	case exponent < 0x1f:
-		return sign * math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		return math.Inf(int(sign))
-	}
-	return math.NaN()
 }
 
 // Integers gives the values of an array of any integers that fit an int64. For any other array it is nil.

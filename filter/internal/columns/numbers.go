@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"github.com/elmpipe/elmpipe/internal/asof"
+	"github.com/elmpipe/elmpipe/internal/half"
 	"github.com/elmpipe/elmpipe/internal/opaque"
 )
 
@@ -46,6 +47,10 @@ func fillPrimitive[T float](out []T, arr arrow.Array, from int) bool {
 		convert(out, a.Float64Values()[from:])
 	case *array.Float32:
 		convert(out, a.Float32Values()[from:])
+	case *array.Float16:
+		for i, value := range a.Values()[from:][:len(out)] {
+			out[i] = T(half.Float32(value))
+		}
 	case *array.Int64:
 		convert(out, a.Int64Values()[from:])
 	case *array.Int32:
@@ -82,8 +87,6 @@ func numberAt(arr arrow.Array, row int) float64 {
 			return 1
 		}
 		return 0
-	case *array.Float16:
-		return float64(a.Value(i).Float32())
 	case *array.Decimal128:
 		return a.Value(i).ToFloat64(0) / decimalUnit(a)
 	case *array.Decimal256:
