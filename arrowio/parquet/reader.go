@@ -46,6 +46,7 @@ func (f *reader) next() (_ arrow.Record, err error) {
 	defer catch(&err, damaged)
 	for f.rowsLeft == 0 {
 		if len(f.groups) == 0 {
+			*f = reader{} // its pages would otherwise stay in memory throughout a fit
 			return nil, nil
 		}
 		f.openGroup(f.groups[0])

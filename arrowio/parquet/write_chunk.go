@@ -16,12 +16,23 @@ const (
 	pageEntries = 1 << 18
 	// dictionaryBytes is the size at which a dictionary is closed, as in other writers. The chunk's later pages are plain.
 	dictionaryBytes = 1 << 20
+	// A trial of a dictionary or a compressor is repeated only after this many times its own bytes. In a wide table each
+	// chunk is one page, so a trial for each would take most of the time.
+	trialSpacing = 32
 )
+
+// experience is what a leaf's earlier chunks have shown.
+type experience struct {
+	forDictionary, forIndices, forValues compressor
+	// untilDictionary counts down the bytes before a dictionary is tried again, after one did not pay.
+	untilDictionary int
+}
 
 // chunkWriter encodes one leaf of one row group. It uses only the PLAIN and dictionary encodings: Spark reads the
 // DELTA family only from version 3.3 on, and BYTE_STREAM_SPLIT not by default.
 type chunkWriter struct {
 	column *schema.Column
+	experience
 
 	// These are the page that is being filled. Its Booleans take a byte each.
 	definitions, repetitions pageLevels
@@ -42,15 +53,22 @@ type chunkWriter struct {
 	categories                int // the number of values in the dictionary page
 }
 
-// newChunkWriter writes no bounds for a leaf that isAnnotated, since its annotation may define another order.
-func newChunkWriter(column *schema.Column, isAnnotated bool) *chunkWriter {
+// newChunkWriter follows the leaf's chunk before, which may be nil. It writes no bounds for a leaf that isAnnotated,
+// since its annotation may define another order.
+func newChunkWriter(column *schema.Column, isAnnotated bool, before *chunkWriter) *chunkWriter {
 	w := &chunkWriter{
 		column:      column,
 		definitions: pageLevels{highest: column.MaxDefinitionLevel()},
 		repetitions: pageLevels{highest: column.MaxRepetitionLevel()},
 		bounds:      newBounds(column),
-		dictionary:  newDictionary(column),
 		encodings:   map[parquet.Encoding]int32{},
+	}
+	if before != nil {
+		w.experience = before.experience
+		w.plain = before.plain
+	}
+	if w.untilDictionary <= 0 {
+		w.dictionary = newDictionary(column)
 	}
 	if isAnnotated {
 		w.bounds = noBounds{}
@@ -115,9 +133,11 @@ func (w *chunkWriter) endPage(isLast bool) error {
 	body := w.repetitions.flush(scratch.body[:0])
 	body = w.definitions.flush(body)
 	encoding := parquet.Encodings.Plain
+	compressor := &w.forValues
 	switch {
 	case isIndexed:
 		encoding = parquet.Encodings.RLEDict
+		compressor = &w.forIndices
 		width := indexWidth(w.dictionary.count())
 		body = append(body, byte(width))
 		body = appendRuns(body, scratch.indices, width)
@@ -129,7 +149,7 @@ func (w *chunkWriter) endPage(isLast bool) error {
 	scratch.body = body
 	w.encodings[encoding]++
 	w.totalEntries += int64(w.entries)
-	err = w.dataPages.addData(body, w.entries, encoding)
+	err = w.dataPages.addData(compressor, body, w.entries, encoding)
 	w.plain = w.plain[:0]
 	w.entries = 0
 	return err
@@ -145,6 +165,7 @@ func (w *chunkWriter) index(scratch *pageScratch, isLast bool) (bool, error) {
 		}
 	}
 	if w.dictionary == nil {
+		w.untilDictionary -= len(w.plain)
 		w.bounds.add(w.plain)
 		return false, nil
 	}
@@ -156,6 +177,7 @@ func (w *chunkWriter) index(scratch *pageScratch, isLast bool) (bool, error) {
 	}
 	w.bounds.add(w.dictionary.page()[known:])
 	if known == 0 && !w.dictionaryPays(len(scratch.indices), isLast) {
+		w.untilDictionary = trialSpacing * len(w.plain)
 		w.dictionary = newDictionary(w.column) // an earlier page of nulls may need an empty one
 		return false, w.closeDictionary()
 	}
@@ -169,7 +191,8 @@ func (w *chunkWriter) index(scratch *pageScratch, isLast bool) (bool, error) {
 func (w *chunkWriter) dictionaryPays(values int, isLast bool) bool {
 	distinct := w.dictionary.count()
 	if isLast {
-		return len(w.dictionary.page())+values*indexWidth(distinct)/8 < len(w.plain)
+		// Snappy finds repeats in plain values too, but cannot shrink indices, so a small gain here would be a loss.
+		return len(w.dictionary.page())+values*indexWidth(distinct)/8 < len(w.plain)*2/3
 	}
 	// Of n draws from m equally likely values, a share of about n/2m are repeats. So with fewer repeats than
 	// this, the column has more values than a dictionary holds.
@@ -183,7 +206,7 @@ func (w *chunkWriter) closeDictionary() error {
 		return nil
 	}
 	w.categories = closed.count()
-	return w.dictionaryPage.addDictionary(closed.page(), closed.count())
+	return w.dictionaryPage.addDictionary(&w.forDictionary, closed.page(), closed.count())
 }
 
 // describe fills in the footer's entry for a chunk that has ended, and will be written at the given offset.

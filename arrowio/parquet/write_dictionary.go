@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"encoding/binary"
+	"hash/maphash"
 	"iter"
 	"math/bits"
 	"slices"
@@ -32,12 +33,15 @@ func newDictionary(column *schema.Column) dictionary {
 	case parquet.Types.Int64, parquet.Types.Double:
 		return &numberDictionary[uint64]{}
 	}
-	return &bytesDictionary{column: column, indices: map[string]uint32{}}
+	if column.PhysicalType() == parquet.Types.FixedLenByteArray && column.TypeLength() == 2 { // float16
+		return &numberDictionary[uint16]{}
+	}
+	return &bytesDictionary{column: column, seed: maphash.MakeSeed()}
 }
 
 // numberDictionary tells numbers apart by their bits, so that NaN and negative zero come back as they were.
 // It is a hash table with linear probing, since a Go map would take most of the time of writing a file.
-type numberDictionary[T uint32 | uint64] struct {
+type numberDictionary[T uint16 | uint32 | uint64] struct {
 	values []T
 	// A slot holds an index into values plus one, or zero if it is free. Their number is a power of two.
 	slots []uint32
@@ -111,34 +115,75 @@ func (d *numberDictionary[T]) page() []byte { return arrow.GetBytes(d.values) }
 func (d *numberDictionary[T]) count() int   { return len(d.values) }
 func (d *numberDictionary[T]) memory() int  { return len(d.page()) + len(arrow.GetBytes(d.slots)) }
 
+// bytesDictionary is a hash table like numberDictionary.
 type bytesDictionary struct {
-	column  *schema.Column
-	indices map[string]uint32
-	plain   []byte
+	column *schema.Column
+	seed   maphash.Seed
+	plain  []byte
+	values []span
+	slots  []uint32
 }
 
+// span is where a value lies in a page.
+type span struct{ start, end uint32 }
+
 func (d *bytesDictionary) index(indices []uint32, plain []byte) []uint32 {
+	if d.slots == nil {
+		d.rehash(leastSlots)
+	}
 	for value := range byteValues(d.column, plain) {
-		index, known := d.indices[string(value)]
-		if !known {
-			index = uint32(len(d.indices))
-			d.indices[string(value)] = index
-			if d.column.PhysicalType() == parquet.Types.ByteArray {
-				d.plain = binary.LittleEndian.AppendUint32(d.plain, uint32(len(value)))
-			}
-			d.plain = append(d.plain, value...)
+		slot := d.probe(value)
+		number := d.slots[slot]
+		if number == 0 {
+			number = d.add(value, slot)
 		}
-		indices = append(indices, index)
+		indices = append(indices, number-1)
 	}
 	return indices
 }
 
+// add returns what it puts in the slot.
+func (d *bytesDictionary) add(value []byte, slot int) uint32 {
+	if d.column.PhysicalType() == parquet.Types.ByteArray {
+		d.plain = binary.LittleEndian.AppendUint32(d.plain, uint32(len(value)))
+	}
+	start := len(d.plain)
+	d.plain = append(d.plain, value...)
+	d.values = append(d.values, span{uint32(start), uint32(len(d.plain))})
+	d.slots[slot] = uint32(len(d.values))
+	if len(d.values)*slotsPerValue > len(d.slots) {
+		d.rehash(2 * len(d.slots))
+	}
+	return uint32(len(d.values))
+}
+
+func (d *bytesDictionary) probe(value []byte) int {
+	mask := len(d.slots) - 1
+	slot := int(maphash.Bytes(d.seed, value)) & mask
+	for d.slots[slot] != 0 && string(d.value(d.slots[slot]-1)) != string(value) {
+		slot = (slot + 1) & mask
+	}
+	return slot
+}
+
+func (d *bytesDictionary) value(index uint32) []byte {
+	at := d.values[index]
+	return d.plain[at.start:at.end]
+}
+
+func (d *bytesDictionary) rehash(slots int) {
+	d.slots = make([]uint32, slots)
+	for i := range uint32(len(d.values)) {
+		d.slots[d.probe(d.value(i))] = i + 1
+	}
+}
+
 func (d *bytesDictionary) page() []byte { return d.plain }
-func (d *bytesDictionary) count() int   { return len(d.indices) }
+func (d *bytesDictionary) count() int   { return len(d.values) }
 
 func (d *bytesDictionary) memory() int {
-	const mapEntryBytes = 40
-	return 2*len(d.plain) + mapEntryBytes*len(d.indices)
+	const spanBytes = 8
+	return len(d.plain) + spanBytes*len(d.values) + len(arrow.GetBytes(d.slots))
 }
 
 // byteValues yields the byte arrays in plain, which has the PLAIN encoding.

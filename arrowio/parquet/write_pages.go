@@ -16,36 +16,34 @@ import (
 type storedPages struct {
 	pages           [][]byte // from the pool
 	size, plainSize int
-	// isThorough says that the slower of the two Snappy encoders is worth its time.
-	isThorough bool
 }
 
-func (s *storedPages) addDictionary(body []byte, count int) error {
+func (s *storedPages) addDictionary(c *compressor, body []byte, count int) error {
 	details := thriftStruct{
 		intField(dictionaryCount, int32(count)),
 		intField(dictionaryEncoding, int32(parquet.Encodings.Plain)),
 	}
-	return s.add(kindDictionary, thriftField{pageDictionary, thrift.STRUCT, details.encode()}, body)
+	return s.add(c, kindDictionary, thriftField{pageDictionary, thrift.STRUCT, details.encode()}, body)
 }
 
-func (s *storedPages) addData(body []byte, entries int, encoding parquet.Encoding) error {
+func (s *storedPages) addData(c *compressor, body []byte, entries int, encoding parquet.Encoding) error {
 	details := thriftStruct{
 		intField(v1Entries, int32(entries)),
 		intField(v1Encoding, int32(encoding)),
 		intField(v1DefinitionEncoding, int32(parquet.Encodings.RLE)),
 		intField(v1RepetitionEncoding, int32(parquet.Encodings.RLE)),
 	}
-	return s.add(kindV1, thriftField{pageV1, thrift.STRUCT, details.encode()}, body)
+	return s.add(c, kindV1, thriftField{pageV1, thrift.STRUCT, details.encode()}, body)
 }
 
-func (s *storedPages) add(kind int32, details thriftField, body []byte) error {
+func (s *storedPages) add(c *compressor, kind int32, details thriftField, body []byte) error {
 	most := s2.MaxEncodedLen(len(body))
 	if most < 0 || most > math.MaxInt32 {
 		return errors.New("a row or the categories exceed the 2 GiB of a page; write Arrow with --to arrow")
 	}
 	room := pool.Buffer(most)
 	defer room.Release()
-	compressed := s.compress(room.Bytes(), body)
+	compressed := c.compress(room.Bytes(), body)
 	header := thriftStruct{
 		intField(pageKind, kind),
 		intField(pagePlainSize, int32(len(body))),
@@ -61,17 +59,25 @@ func (s *storedPages) add(kind int32, details thriftField, body []byte) error {
 	return nil
 }
 
-// compress tries both encoders on the first page. The thorough one takes about three times as long, and often
-// gains nothing, but it finds the short repeats in timestamps and codes that the quick one skips.
-func (s *storedPages) compress(room, body []byte) []byte {
-	const leastGain = 0.07
-	if len(s.pages) == 0 {
+// compressor chooses between the two Snappy encoders, for one sort of page of one leaf. The thorough one takes up to
+// three times as long, and often gains nothing, but it finds the short repeats in timestamps and codes that the quick one skips.
+type compressor struct {
+	isThorough bool
+	// untilTrial counts down the bytes before both are tried again.
+	untilTrial int
+}
+
+func (c *compressor) compress(room, body []byte) []byte {
+	const leastGain = 0.15
+	if c.untilTrial <= 0 {
 		quick := len(s2.EncodeSnappy(room, body))
 		thorough := s2.EncodeSnappyBetter(room, body)
-		s.isThorough = float64(len(thorough)) < (1-leastGain)*float64(quick)
+		c.isThorough = float64(len(thorough)) < (1-leastGain)*float64(quick)
+		c.untilTrial = trialSpacing * len(body)
 		return thorough
 	}
-	if s.isThorough {
+	c.untilTrial -= len(body)
+	if c.isThorough {
 		return s2.EncodeSnappyBetter(room, body)
 	}
 	return s2.EncodeSnappy(room, body)

@@ -96,10 +96,30 @@ func putDays(values arrow.Array) plainEncoder {
 }
 
 func putBytes(values arrow.Array) plainEncoder {
+	if text, ok := values.(*array.String); ok {
+		return putStrings(text)
+	}
 	if text, ok := values.(interface{ Value(int) string }); ok {
 		return putSized(text)
 	}
 	return putSized(values.(interface{ Value(int) []byte }))
+}
+
+// putStrings spares the commonest type of text a call for each value.
+func putStrings(values *array.String) plainEncoder {
+	offsets := values.ValueOffsets()
+	var text []byte
+	if buffer := values.Data().Buffers()[2]; buffer != nil {
+		text = buffer.Bytes()
+	}
+	return func(plain []byte, start, end int) ([]byte, error) {
+		for row := start; row < end; row++ {
+			value := text[offsets[row]:offsets[row+1]]
+			plain = binary.LittleEndian.AppendUint32(plain, uint32(len(value)))
+			plain = append(plain, value...)
+		}
+		return plain, nil
+	}
 }
 
 func putSized[T string | []byte](values interface{ Value(int) T }) plainEncoder {

@@ -162,7 +162,7 @@ func (f *writer) startGroup() {
 	f.rows = 0
 	for i, leaf := range f.leaves {
 		column := f.stored.Column(i)
-		leaf.chunk = newChunkWriter(column, f.annotations[column.SchemaNode()] != nil)
+		leaf.chunk = newChunkWriter(column, f.annotations[column.SchemaNode()] != nil, leaf.chunk)
 	}
 }
 
