@@ -57,6 +57,7 @@ func Main(extras Extras) {
 
 func newJob(extras Extras, name string) *job {
 	j := &job{extras: extras, name: name, console: console.New(os.Stderr)}
+	limitGarbage()
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe then comes back as a write error
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
