@@ -9,8 +9,11 @@ build:
 install:
 	$(GO) install ./cmd/...
 
+# The README's example.
+demo: export PATH := $(CURDIR)/bin:$(PATH)
 demo: build
-	bin/normalize --label class < integration/data/wine.csv | bin/elm-embed | bin/kmedoids | bin/score --to table
+	normalize --auto --label Status < integration/data/credit.csv | \
+	  elmpipe kmeans -k 3 | elmpipe rules --max-rules 3 --to table
 
 # Rewrites the output that the README and the tutorial show.
 examples:
@@ -69,6 +72,17 @@ race-rules: build
 race-outliers: build
 	$(MEASURE) measure.outliers
 
+FILES ?= integration/data/cancer.csv
+
+.PHONY: bench-files drift-rates
+
+bench-files: export PATH := $(CURDIR)/bin:$(PATH)
+bench-files: build
+	$(MEASURE) measure.many_files
+
+drift-rates:
+	$(GO) run ./integration/measure/drift $(FILES)
+
 CALIBRATE = $(GO) run ./stages/internal/calibration/calibrate $(if $(DATA),-data "$(DATA)")
 
 .PHONY: calibrate ablate
@@ -87,12 +101,18 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 DIST ?= dist
 
-.PHONY: test-integration lint-python dist
+.PHONY: test-integration bench-sql bench-predict lint-python dist
 
 # PYTEST_ADDOPTS='-k "not spark"' leaves the slow part out.
 test-integration: build
 	$(WITH_TOOLS) pytest integration/tests --ignore $(CONNECT_TESTS)
 	integration/with-env integration/connect.yml pytest $(CONNECT_TESTS) || test $$? = 5 # which means that none was selected
+
+bench-sql: build
+	$(WITH_TOOLS) python integration/tests/sql_speed.py
+
+bench-predict: build
+	$(WITH_TOOLS) env PYTHONPATH=integration/python python integration/tests/predict_speed.py
 
 lint-python:
 	$(WITH_TOOLS) ruff check .

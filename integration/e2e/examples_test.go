@@ -17,8 +17,9 @@ var update = flag.Bool("update", false, "rewrite the output that the README and 
 var example = regexp.MustCompile("(?ms)^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?")
 
 func TestExamplesPrintWhatTheyShow(t *testing.T) {
+	// The README says that its applicants form no separate groups.
 	t.Run("README", func(t *testing.T) {
-		checkExamples(t, "README.md", "elmpipe run 'normalize | elm-embed | kmedoids | score --label class --min accuracy=0.9' < $DATA/wine.csv")
+		checkExamples(t, "README.md", "elmpipe run 'normalize --auto --label Status | kmeans' < $DATA/credit.csv 2>&1 >/dev/null | grep 'no clear clusters'")
 	})
 	// The tutorial says that k = 3 is chosen, and gives the clusters the species' names.
 	t.Run("tutorial", func(t *testing.T) {
