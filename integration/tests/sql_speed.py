@@ -19,7 +19,7 @@ MODELS = {
     "`normalize`, `kmedoids`": "normalize | kmedoids -k 5",
     "With `elm-embed`": "normalize | elm-embed | kmedoids -k 5",
 }
-ROWS = {"apply": 500_000, "duckdb": 100_000, "postgres": 20_000}
+ROWS = {"`apply`": 500_000, "DuckDB": 100_000, "PostgreSQL": 20_000}
 COLUMNS = 8
 
 
@@ -65,13 +65,15 @@ def postgres_seconds(database, rows):
 def main():
     os.environ["PATH"] = f"{ROOT / 'bin'}{os.pathsep}{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as folder, chdir(folder), postgres_server() as postgres:
-        timers = {"apply": apply_seconds, "duckdb": duckdb_seconds, "postgres": partial(postgres_seconds, postgres)}
+        timers = {"`apply`": apply_seconds, "DuckDB": duckdb_seconds, "PostgreSQL": partial(postgres_seconds, postgres)}
+        print("| Model | Labelled by | Start, seconds | Rows a second |\n|---|---|---|---|")
         for model, pipeline in MODELS.items():
             pipe(f"elmpipe run '{pipeline}' --save-model m.json", stream_of(table(2000)))
             for name, seconds in timers.items():
                 start_up = seconds(1)
                 rate = ROWS[name] / (seconds(ROWS[name]) - start_up)
-                print(f"| {model} | {name} | {start_up:.2f} | {rate:,.0f} |", flush=True)
+                two_digits = float(f"{rate:.2g}")
+                print(f"| {model} | {name} | {start_up:.2f} | {two_digits:,.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -56,8 +56,8 @@ func ablate(ctx context.Context, data, only string) error {
 
 const ablationPage = `# What each rule is worth
 
-` + "`make ablate DATA=dir`" + ` writes this page. It switches off each rule of [the embedding](../embedding.md) in turn, and runs the default
-pipeline, given k, on %d [generated tables](../internals/calibration.md) and on the [public sets](../accuracy.md#regenerating-the-figures), and also on the traps.
+` + "`make ablate DATA=dir`" + ` writes this page. It switches off each rule of [the embedding](../reference/embedding.md) in turn, and runs the default
+pipeline, given k, on %d [generated tables](../internals/calibration.md) and on the [public sets](../reference/accuracy.md#regenerating-the-figures), and also on the traps.
 
 With every rule, the mean adjusted Rand index is %.3f on the generated tables, %.3f on the public tables and %.3f on the public shapes.
 Each figure below is how much of that is lost without the rule. A rule stays if it is worth %g on one of the three, or if a trap needs it.

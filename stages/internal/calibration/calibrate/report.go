@@ -39,7 +39,7 @@ func report(ctx context.Context, data string) error {
 const reportPage = `# Calibration of the choice of k
 
 ` + "`make calibrate DATA=dir`" + ` writes this page. It runs the default pipeline once on each of %d
-[generated tables](../internals/calibration.md) that the scorer was not trained on, and on the [public sets](../accuracy.md#regenerating-the-figures).
+[generated tables](../internals/calibration.md) that the scorer was not trained on, and on the [public sets](../reference/accuracy.md#regenerating-the-figures).
 
 ## Accuracy
 
