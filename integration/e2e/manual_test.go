@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,8 +15,8 @@ import (
 func TestManualsLinksLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*", "*.md"))
 	for _, page := range append(pages, filepath.Join(root, "README.md"), filepath.Join(root, "CONTRIBUTING.md"), filepath.Join(root, "CHANGELOG.md")) {
-		for _, link := range regexp.MustCompile(`\]\(([^):# ]+)(?:#([^)]+))?\)`).FindAllStringSubmatch(string(readFile(t, page)), -1) {
-			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), link[1]))
+		for _, link := range regexp.MustCompile(`\]\(([^):# ]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(string(readFile(t, page)), -1) {
+			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))))
 			if err != nil || link[2] != "" && !slices.Contains(anchors(string(target)), link[2]) {
 				t.Errorf("%s: %s leads nowhere", filepath.Base(page), link[0])
 			}
@@ -48,8 +49,11 @@ func codeBlocks(t *testing.T, page, language string) []string {
 
 func TestManualsProgramRunsInAnotherModule(t *testing.T) {
 	dir := t.TempDir()
-	program := codeBlocks(t, "docs/reference/library.md", "go")[0]
-	got := succeed(t, dir, `set -e; cat > main.go; go mod init example.com/outside; go work init . "`+root+`"; go run . "$DATA/wine.csv" "$DATA/wine.csv"`, []byte(program))
+	programs := codeBlocks(t, "docs/reference/library.md", "go")
+	if len(programs) != 1 {
+		t.Fatalf("the page has %d programs, and only the first is run", len(programs))
+	}
+	got := succeed(t, dir, `set -e; cat > main.go; go mod init example.com/outside; go work init . "`+root+`"; go run . "$DATA/wine.csv" "$DATA/wine.csv"`, []byte(programs[0]))
 	want := succeed(t, dir, "normalize < $DATA/wine.csv | elm-embed | kmedoids -k 3 --save-model m.json >/dev/null; "+
 		"elmpipe apply m.json --drop-vectors --to csv < $DATA/wine.csv", nil)
 	if string(got) != string(want) || strings.Count(string(got), "\n") != 179 {

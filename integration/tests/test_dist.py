@@ -5,6 +5,7 @@ import csv
 import email
 import hashlib
 import os
+import platform
 import re
 import struct
 import subprocess
@@ -104,6 +105,16 @@ def test_the_checksums_are_right(dist):
     (wheel,) = dist.glob("elmpipe-9.8.7-py3-none-*.whl")
     lines = [f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in (archive, wheel)]
     assert (dist / "SHA256SUMS").read_text() == "".join(lines)
+
+
+@pytest.mark.skipif(
+    (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="the page names this platform"
+)
+def test_the_manual_installs_the_archive(dist: Path, tmp_path: Path) -> None:
+    (commands,) = re.findall(r"(?ms)^```bash\n(.*?)^```", (ROOT / "docs/reference/install.md").read_text())
+    bash(f"set -e; cp '{dist}'/* .; export HOME='{tmp_path}'\n{commands}")
+    assert bash(".local/bin/kmedoids --version").stdout == b"elmpipe v9.8.7\n"
+    assert Path(".local/share/man/man1/elmpipe-apply.1").exists()
 
 
 def test_each_entry_of_the_wheel_has_its_sizes_before_its_content(dist: Path) -> None:

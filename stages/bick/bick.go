@@ -31,10 +31,10 @@ type Options struct {
 func (*Options) About() stage.About {
 	return stage.About{
 		Name:    "bic-k",
-		Summary: "choose the number of clusters by the BIC of Gaussian mixtures",
+		Summary: "choose the number of clusters, by trial clusterings or by the BIC",
 		Details: "Sets k for the clusterer after it, and appends nothing; with --assign it appends cluster and probability. " +
 			"It buffers the whole input, and fits on a sample.",
-		Example: "normalize < customers.arrows | elm-embed | bic-k --curve bic.csv | kmedoids",
+		Example: "normalize < measurements.csv | elm-embed | bic-k --curve bic.csv | kmedoids > labelled.arrows",
 	}
 }
 

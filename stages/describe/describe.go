@@ -39,7 +39,7 @@ func (*Options) About() stage.About {
 			"overall_median, typical, top_value, top_share, medoid, strength, which runs from 0 to 1 and says how well the column sets " +
 			"that cluster apart, for a column of two values rate_of and rate, and for a number sum and sum_share. On a terminal it writes " +
 			"a short profile of each cluster instead. --columns and --exclude choose the columns to profile. It buffers the whole input.",
-		Example: "normalize < customers.csv | elm-embed | kmedoids | elmpipe describe",
+		Example: "elmpipe describe --value spend < labelled.arrows",
 	}
 }
 

@@ -49,7 +49,7 @@ func (*Options) About() stage.About {
 		Summary: "map rows into a space where curved clusters come apart",
 		Details: "Appends elm, a list of floats. auto needs no tuning; us-elm, random and supervised are the papers' methods. " +
 			"It buffers the whole input, fits on a sample and maps every row.",
-		Example: "normalize < customers.arrows | elm-embed | kmedoids",
+		Example: "normalize < measurements.csv | elm-embed | kmedoids > labelled.arrows",
 	}
 }
 
@@ -58,7 +58,7 @@ func (o *Options) Params() []stage.Param {
 	return []stage.Param{
 		{Name: "method", Value: &o.Method, Choices: []string{methodAuto, methodUSELM, methodRandom, methodSupervised}, Help: "the embedding's `METHOD`"},
 		{Name: "hidden", Value: &o.Hidden, Min: 1, Max: maxHidden, Help: "use `N` hidden nodes: at most 2000, or 10000 for random (default: 256)"},
-		{Name: "dims", Value: &o.Dims, Min: 1, Max: maxSolvedHidden, Help: "keep `N` coordinates, for auto and us-elm (default: 16 for auto, which adds up to 16 linear ones, and 3 for us-elm)"},
+		{Name: "dims", Value: &o.Dims, Min: 1, Max: maxSolvedHidden, Help: "keep `N` coordinates, for auto and us-elm (default: 16 for auto, which adds up to 64 linear ones, and 3 for us-elm)"},
 		{Name: "lambda", Value: &o.Lambda, Min: 1e-12, Max: 1e12, Help: "the `WEIGHT` of the fit against small output weights, for us-elm and supervised (default: 1)"},
 		{Name: "neighbors", Value: &o.Neighbors, Min: 1, Max: 1000, Help: "link each row to its `N` nearest, for auto and us-elm (default: 12 and 10)"},
 	}

@@ -43,7 +43,7 @@ func (*Options) About() stage.About {
 		Summary: "score and flag the rows that belong nowhere",
 		Details: "Appends outlier_score, the local outlier factor (near 1 is ordinary, and higher is stranger), and outlier. It needs no clusters, " +
 			"and measures on the features column where there is one. It buffers the whole input, and compares every row with some thousands of sampled rows, which the model keeps.",
-		Example: "normalize < payments.arrows | elmpipe outliers --threshold 2 > scored.arrows",
+		Example: "elmpipe run 'normalize | outliers --threshold 2' -i payments.parquet -o scored.parquet",
 	}
 }
 

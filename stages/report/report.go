@@ -55,7 +55,7 @@ func (*Options) About() stage.About {
 			"shares of totals, profiles, rules and silhouettes, maps of the rows, an account of the method and, where they apply, " +
 			"the tree of subclusters, the choice of k, the SOM's U-matrix and the clusters against the label. " +
 			"--columns and --exclude choose the columns to profile. It buffers the whole input.",
-		Example: "normalize < customers.csv | elm-embed | kmedoids | elmpipe report -o report.html",
+		Example: "elmpipe report --stability -o report.html < labelled.arrows",
 	}
 }
 

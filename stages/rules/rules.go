@@ -29,7 +29,7 @@ func (*Options) About() stage.About {
 		Details: "Fits a small decision tree, and writes a row for each leaf in place of its input: cluster, segment if the clusters have " +
 			"names, rule, sql, rows, precision and coverage. Every possible row meets exactly one rule. On a terminal it lists the rules by " +
 			"cluster instead. It uses the columns that the clusters were made from, unless --columns names others. It buffers the whole input.",
-		Example: "normalize --auto < customers.csv | elm-embed | kmedoids | elmpipe rules --case segments.sql",
+		Example: "elmpipe rules --case segments.sql < labelled.arrows",
 	}
 }
 

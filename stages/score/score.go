@@ -81,7 +81,7 @@ func (*Options) About() stage.About {
 		Details: "Writes one row in place of its input: rows, k, silhouette, davies_bouldin and calinski_harabasz and, with a label, " +
 			"accuracy, purity, ari and nmi. Then comes separation, which is near 0 for slices of one population and 0.5 or more for " +
 			"separate groups, and on request stability. Geometry is measured on the features column where there is one. It buffers the whole input.",
-		Example: "normalize --label class < wine.csv | elm-embed | kmedoids | score --min silhouette=0.2",
+		Example: "score --min stability=0.8 < labelled.arrows",
 	}
 }
 

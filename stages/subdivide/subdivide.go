@@ -40,7 +40,7 @@ func (*Options) About() stage.About {
 		Details: "Follows a clusterer, and appends subcluster, numbered from 0 over the whole table. It scales and embeds each cluster's rows " +
 			"afresh, and splits the cluster only where the parts are separate. Repeat it with --prefix for another level. " +
 			"It buffers the whole input, and fits on a sample of each cluster.",
-		Example: "normalize < customers.csv | elm-embed | kmedoids | elmpipe subdivide | elmpipe describe",
+		Example: "elmpipe subdivide < labelled.arrows | elmpipe describe",
 	}
 }
 

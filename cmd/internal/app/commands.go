@@ -102,7 +102,7 @@ func applyCommand() *command {
 			Details: "Appends the columns of every stage in MODEL, segment if its clusters have names, and drift, which flags the rows " +
 				"unlike the fitted data. Columns match by name. It does not buffer: each batch is written as soon as it is read " +
 				"(text, Parquet and Arrow files on a pipe are spooled first).",
-			Example: "elmpipe apply segments.json --max-drift 0.1 < tomorrow.arrows > labelled.arrows",
+			Example: "elmpipe apply segments.json --max-drift 0.1 -i today.parquet -o labelled.parquet",
 		},
 		operand: "MODEL",
 	}
