@@ -12,8 +12,8 @@ install:
 # The README's example.
 demo: export PATH := $(CURDIR)/bin:$(PATH)
 demo: build
-	normalize --auto --label Status < integration/data/credit.csv | \
-	  elmpipe kmeans -k 3 | elmpipe rules --max-rules 3 --to table
+	normalize --auto --label Status --exclude Time,Amount,Price < integration/data/credit.csv | \
+	  elm-embed | kmedoids -k 3 | elmpipe rules --max-rules 3 --to table
 
 # Rewrites the output that the README and the tutorial show.
 examples:

@@ -17,9 +17,10 @@ var update = flag.Bool("update", false, "rewrite the output that the README and 
 var example = regexp.MustCompile("(?ms)^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?")
 
 func TestExamplesPrintWhatTheyShow(t *testing.T) {
-	// The README says that its applicants form no separate groups.
+	// The README says that its applicants form no separate groups, and that refits give nearly the same segments.
 	t.Run("README", func(t *testing.T) {
-		checkExamples(t, "README.md", "elmpipe run 'normalize --auto --label Status | kmeans' < $DATA/credit.csv 2>&1 >/dev/null | grep 'no clear clusters'")
+		checkExamples(t, "README.md", `elmpipe run 'normalize --auto --label Status --exclude Time,Amount,Price | elm-embed | kmedoids -k 3' < $DATA/credit.csv |
+			score --min stability=0.9 --to ndjson | grep -E '"separation":0(\.[01][0-9]*)?[,}]'`)
 	})
 	// The tutorial says that k = 3 is chosen, and gives the clusters the species' names.
 	t.Run("tutorial", func(t *testing.T) {

@@ -34,7 +34,7 @@ func (*Options) About() stage.About {
 		Summary: "choose the number of clusters, by trial clusterings or by the BIC",
 		Details: "Sets k for the clusterer after it, and appends nothing; with --assign it appends cluster and probability. " +
 			"It buffers the whole input, and fits on a sample.",
-		Example: "normalize < measurements.csv | elm-embed | bic-k --curve bic.csv | kmedoids > labelled.arrows",
+		Example: "normalize --auto < measurements.csv | elm-embed | bic-k --curve bic.csv | kmedoids > labelled.arrows",
 	}
 }
 

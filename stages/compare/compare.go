@@ -41,7 +41,7 @@ func (*Options) About() stage.About {
 		Details: "Stands in place of a clusterer, and runs kmedoids for each k. Writes one row for each, in place of its input: k, stability, " +
 			"separation, silhouette, smallest_share and chosen, which marks the k that bic-k would take. On a terminal it also says why. " +
 			"It buffers the whole input, and fits on samples.",
-		Example: "normalize < measurements.csv | elm-embed | elmpipe compare --max-k 10",
+		Example: "normalize --auto < measurements.csv | elm-embed | elmpipe compare --max-k 10",
 	}
 }
 

@@ -49,7 +49,7 @@ func (*Options) About() stage.About {
 		Summary: "map rows into a space where curved clusters come apart",
 		Details: "Appends elm, a list of floats. auto needs no tuning; us-elm, random and supervised are the papers' methods. " +
 			"It buffers the whole input, fits on a sample and maps every row.",
-		Example: "normalize < measurements.csv | elm-embed | kmedoids > labelled.arrows",
+		Example: "normalize --auto < measurements.csv | elm-embed | kmedoids > labelled.arrows",
 	}
 }
 

@@ -41,7 +41,7 @@ func (*Options) About() stage.About {
 		Summary: "cluster the rows around k means",
 		Details: "Appends cluster and distance (to the cluster's mean). It buffers the whole input. " +
 			"It keeps the best of several k-means++ runs on a sample and, if there are more rows, refines the means against all of them.",
-		Example: "normalize --auto < customers.csv | elmpipe kmeans -k 4 > labelled.arrows",
+		Example: "elm-embed < vectors.csv | elmpipe kmeans -k 4 > labelled.arrows",
 	}
 }
 

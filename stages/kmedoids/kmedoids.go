@@ -45,7 +45,7 @@ func (*Options) About() stage.About {
 		Summary: "cluster the rows around k real rows, the medoids",
 		Details: "Appends cluster, distance (to the row's medoid) and is_medoid. It buffers the whole input. " +
 			"It searches a sample by FasterPAM and, if there are more rows, refines the medoids against all of them.",
-		Example: "normalize < measurements.csv | elm-embed | kmedoids -k 3 > labelled.arrows",
+		Example: "normalize --auto < measurements.csv | elm-embed | kmedoids -k 3 > labelled.arrows",
 	}
 }
 

@@ -98,7 +98,7 @@ func (*Options) About() stage.About {
 		Summary: "scale a table's columns into one vector of features",
 		Details: "Appends features, a list of floats. By default it takes every numeric column but the label and evident identifiers, " +
 			"and says which. A flag that takes columns also takes patterns, such as 'spend_*'. It buffers the whole input.",
-		Example: "normalize --auto < customers.csv | elmpipe kmeans -k 4 > labelled.arrows",
+		Example: "normalize --auto < customers.csv | elm-embed | kmedoids -k 4 > labelled.arrows",
 	}
 }
 

@@ -53,7 +53,7 @@ func (*Options) About() stage.About {
 		Details: "Appends cluster and distance (to the row's unit); with --grid, also som_row and som_col, from 0. " +
 			"Without --grid, the map is a chain of k units. With --grid alone, each unit is a cluster; " +
 			"given a k too, by -k or by bic-k, the units are grouped into k clusters. It buffers the whole input, and fits on a sample.",
-		Example: "normalize < measurements.csv | som --grid 12x12 --topology hex -k 3 > labelled.arrows",
+		Example: "normalize --auto < measurements.csv | som --grid 12x12 --topology hex -k 3 > labelled.arrows",
 	}
 }
 

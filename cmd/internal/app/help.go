@@ -18,7 +18,7 @@ const (
 	flagColumn = 32
 
 	toolboxSummary = "clustering as Unix filters over Apache Arrow"
-	toolboxExample = "normalize --auto < customers.csv | elmpipe kmeans -k 4 --save-model segments.json | elmpipe describe"
+	toolboxExample = "normalize --auto < customers.csv | elm-embed | kmedoids -k 4 --save-model segments.json | elmpipe describe"
 	exitCodes      = "Exit codes: 0 success, 1 bad data or I/O, 2 bad usage, 3 a quality gate failed.\n"
 )
 

@@ -21,7 +21,7 @@ func runCommand() *command {
 			Summary: "run a pipeline in one process",
 			Details: "Gives the result of the shell pipe, faster, and buffers the input once for all stages. Each stage takes its own flags. " +
 				"Of run's flags, --columns, --exclude, --label and --row-weight go to the first stage, --drop-vectors and --save-model to the last, and the rest to all that can take them.",
-			Example: "elmpipe run 'normalize --auto | kmeans -k 4' -i customers.parquet -o segments.parquet",
+			Example: "elmpipe run 'normalize --auto | elm-embed | kmedoids -k 4' -i customers.parquet -o segments.parquet",
 		},
 		operand:  "PIPELINE",
 		ownFlags: func(*flagSet) {},

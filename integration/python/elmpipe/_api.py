@@ -26,7 +26,7 @@ _SPARK_SAMPLE = 100_000
 
 
 def run(data: Data, pipeline: str, *, keep_model: bool = False) -> Any:
-    """Return what a pipeline such as ``"normalize | elm-embed | kmedoids"`` makes of the data.
+    """Return what a pipeline such as ``"normalize --auto | elm-embed | kmedoids"`` makes of the data.
 
     That is a table or, if the pipeline ends in ``report``, a `Report`. The table's metadata has the fitted
     models, which hold values of the rows, only with keep_model.
@@ -40,7 +40,7 @@ def run(data: Data, pipeline: str, *, keep_model: bool = False) -> Any:
 def fit(
     data: Data | DataFrame, pipeline: str, *, like: Model | None = None, spark_sample: int = _SPARK_SAMPLE
 ) -> Model:
-    """Fit a pipeline such as ``"normalize | elm-embed | kmedoids"``.
+    """Fit a pipeline such as ``"normalize --auto | elm-embed | kmedoids"``.
 
     With like, an older model, the clusters keep its numbers and names as far as they can.
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclasses.dataclass(eq=False, repr=False)
 class Clusterer:
-    """Cluster rows with a pipeline such as ``"normalize | elm-embed | kmedoids"``.
+    """Cluster rows with a pipeline such as ``"normalize --auto | elm-embed | kmedoids"``.
 
     n_clusters is the k of its last clusterer, and random_state the seed of every stage. Each overrides the
     pipeline's own flag. If neither gives a value, k is chosen and the seed is 0.
