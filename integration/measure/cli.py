@@ -21,7 +21,9 @@ def parser[Context](name: str, parts: Parts[Context]) -> argparse.ArgumentParser
         return {part: parts[part] for part in names}
 
     flags = argparse.ArgumentParser(name)
-    flags.add_argument("--data", type=Path, help="the folder of public data sets that docs/reference/accuracy.md describes")
+    flags.add_argument(
+        "--data", type=Path, help="the folder of public data sets that docs/reference/accuracy.md describes"
+    )
     flags.add_argument("--only", type=chosen, default=parts, help=f"some of {','.join(parts)}")
     return flags
 
