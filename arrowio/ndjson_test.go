@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,6 +112,42 @@ func TestNDJSONFaultsNameTheLine(t *testing.T) {
 		`{"b":"` + strings.Repeat("x", 16<<20) + `"}`:                     "16 MiB",
 	} {
 		refuse(t, []byte("{\"a\":1}\n"+second), "line 2", word)
+	}
+}
+
+func TestNDJSONOfManyChunksIsTypedFromEveryRow(t *testing.T) {
+	const rows = 100_000
+	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+		early := bytes.ReplaceAll(numbered(rows, `{"n":%d,"day":"2024-02-29"}`), []byte("\n"), []byte(lineEnd))
+		input := slices.Concat(early, []byte(`{"late":[true],"day":"soon","n":0.5}`))
+		want := string(numbered(rows, `{"n":%d,"day":"2024-02-29","late":null}`)) + `{"n":0.5,"day":"soon","late":[true]}` + "\n"
+		if got := string(encode(t, NDJSON, mustDecode(t, input)...)); strings.ReplaceAll(got, ".0,", ",") != want {
+			t.Errorf("lines that end in %q give other rows", lineEnd)
+		}
+		refuse(t, slices.Concat(early, []byte(`{"n":true}`)), "line 100001", `column "n"`, "0 (line 1)")
+		refuse(t, slices.Concat(early, []byte(`{"n":`+lineEnd), early), "line 100001", "cut short")
+	}
+}
+
+func TestSparseNDJSONComesInSmallBatches(t *testing.T) {
+	var input []byte
+	for row := range 3000 {
+		input = fmt.Appendf(input, `{"k%d":%d}`+"\n", row%500, row)
+	}
+	row := 0
+	for _, batch := range mustDecode(t, input) {
+		if cells := batch.NumRows() * batch.NumCols(); cells > 600_000 {
+			t.Errorf("a batch has %d cells", cells)
+		}
+		for i := range int(batch.NumRows()) {
+			if got := batch.Column(row % 500).ValueStr(i); got != fmt.Sprint(row) || !batch.Column((row+1)%500).IsNull(i) {
+				t.Fatalf("row %d has %s, or one value too many", row, got)
+			}
+			row++
+		}
+	}
+	if row != 3000 {
+		t.Errorf("got %d rows", row)
 	}
 }
 

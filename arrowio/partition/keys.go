@@ -176,8 +176,10 @@ func (k *key) identity(value lake.Pair) lake.Pair {
 			value.Value = number.Add(number, new(big.Float)).Text('p', 0) // the sum has no negative zero
 		}
 	case id == arrow.DATE32, id == arrow.DATE64, id == arrow.TIMESTAMP:
-		if moment, ok := stamp.Parse(value.Value); ok {
-			value.Value = moment.Time(false, 0).UTC().String()
+		var moment stamp.Stamp
+		if moment.Parse(value.Value) {
+			moment.Settle(false, 0)
+			value.Value = moment.Time().UTC().String()
 		}
 	}
 	return value

@@ -25,3 +25,24 @@ func (q *Queue[T]) Take() T {
 	*q = (*q)[1:]
 	return result
 }
+
+// Each runs the jobs that next gives, until that is nil, and passes their results to use in order. An error of next
+// waits for the jobs before it, so which error is returned does not depend on the number of cores.
+func Each[T any](next func() (job func() T, _ error), use func(T) error) error {
+	var running Queue[T]
+	for {
+		job, nextErr := next()
+		isLast := job == nil || nextErr != nil
+		if !isLast {
+			running.Start(job)
+		}
+		for running.Full() || isLast && len(running) > 0 {
+			if err := use(running.Take()); err != nil {
+				return err
+			}
+		}
+		if isLast {
+			return nextErr
+		}
+	}
+}

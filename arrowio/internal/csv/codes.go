@@ -22,7 +22,7 @@ func (s *spellings) addNumber(n *number, value string, line int) {
 	}
 	// Most long numbers are floats as programs print them, which the mantissa shows at far less cost than IsRounded.
 	count := n.whole + n.decimals
-	isPrinted := count <= int64Digits+1 && n.mantissa < 1e17 && n.whole <= digits.LargestPrinted
+	isPrinted := count <= digits.InInt64+1 && n.mantissa < 1e17 && n.whole <= digits.LargestPrinted
 	if count <= digits.Safe || isPrinted || n.hasExponent || s.rounded.line > 0 {
 		return
 	}

@@ -1,51 +1,62 @@
 package csv
 
 import (
-	"github.com/apache/arrow/go/v17/arrow"
-	"github.com/apache/arrow/go/v17/arrow/array"
-	"github.com/apache/arrow/go/v17/arrow/memory"
+	"slices"
 
+	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/elmpipe/elmpipe/arrowio/internal/build"
 	"github.com/elmpipe/elmpipe/arrowio/internal/digits"
 	"github.com/elmpipe/elmpipe/arrowio/internal/stamp"
+	"github.com/elmpipe/elmpipe/arrowio/internal/tape"
 )
 
-// convertChunk is the second pass. The first has shown that every value fits its column's type.
-func convertChunk(chunk tokenRows, schema *arrow.Schema, columns []column) arrow.Record {
-	batch := array.NewRecordBuilder(memory.DefaultAllocator, schema)
-	defer batch.Release()
-	batch.Reserve(len(chunk.rows))
-	for i := range columns {
-		columns[i].convert(chunk, batch.Field(i))
-	}
-	return batch.NewRecord()
+// Rows implements typing.TextTable. It is the second pass, and the first has shown that every value fits its column's type.
+func (t *Table) Rows(file int) func() (arrow.Record, error) {
+	p := t.parts[file]
+	columns := t.columnsOf(p)
+	return t.tape.Batches(p.extents, func(chunk *tape.Chunk) tape.Converted {
+		defer chunk.Free()
+		batch := t.batches.Get()
+		defer t.batches.Put(batch)
+		rows := newTokenRows(chunk)
+		for i := range columns {
+			columns[i].convert(rows, batch.Children[i])
+		}
+		return tape.Converted{Batch: t.batches.Record(batch)}
+	})
 }
 
-func (c *column) convert(chunk tokenRows, builder array.Builder) {
-	appendValue := c.appender(builder)
-	floats, _ := builder.(*array.Float64Builder)
-	integers, _ := builder.(*array.Int64Builder)
-	_, isText := builder.(*array.StringBuilder)
-	for _, row := range chunk.rows {
-		t := missing
-		if c.field < len(row) {
-			t = row[c.field]
+// columnsOf returns the table's columns as one file has them.
+func (t *Table) columnsOf(p *part) []column {
+	columns := slices.Clone(t.columns)
+	for i := range columns {
+		columns[i].place = nowhere
+		if i < len(p.places) {
+			columns[i].place = p.places[i]
 		}
-		isNumber := t.isNumber() && (c.decimalMark == '.' || t.decimals() == 0)
+	}
+	return columns
+}
+
+func (c *column) convert(chunk tokenRows, to *build.Column) {
+	for _, start := range chunk.starts {
+		t := chunk.token(start, c.field)
+		isNumber := t.IsNumber() && (c.decimalMark == '.' || t.Decimals() == 0)
 		switch {
-		case isNumber && floats != nil:
-			floats.UnsafeAppend(t.float())
-		case isNumber && integers != nil:
-			integers.UnsafeAppend(int64(t.float()))
+		case isNumber && to.ID == arrow.FLOAT64:
+			to.Float(t.Float())
+		case isNumber && to.ID == arrow.INT64:
+			to.Int(t.Int())
 		case t == missing:
-			builder.AppendNull()
-		case isText:
-			appendValue(chunk.text(t))
+			to.Null()
+		case to.ID == arrow.STRING && t.IsNumber():
+			var room [16]byte
+			to.Text(string(t.AppendSpelling(room[:0])))
+		case to.ID == arrow.STRING:
+			to.Text(chunk.text(t))
 		default:
-			if value := trim(chunk.text(t)); c.isPresent(value) {
-				appendValue(value)
-			} else {
-				builder.AppendNull()
-			}
+			c.add(to, trim(chunk.text(t)))
 		}
 	}
 }
@@ -55,55 +66,51 @@ func (c *column) isPresent(value string) bool {
 	return value != "" && (c.counts[placeholder] == 0 || isDigit(value[0]) || !isPlaceholder(value))
 }
 
-func (c *column) appender(builder array.Builder) func(value string) {
-	switch b := builder.(type) {
-	case *array.Int64Builder, *array.Float64Builder, *array.Decimal128Builder, *array.Decimal256Builder:
-		if c.amounts.count == 0 {
-			return numberAppender(b, c.decimalMark)
-		}
-		appendPlain := numberAppender(b, '.')
-		return func(value string) { appendPlain(cutAmount(value).plain(c.decimalMark)) }
-	case *array.BooleanBuilder:
-		return func(value string) { b.UnsafeAppend(value[0]|0x20 == 't') }
-	case *array.Date32Builder, *array.TimestampBuilder:
-		return func(value string) {
-			s, _ := stamp.Parse(value)
-			c.dates.Append(b, s.Time(c.monthIsFirst, c.firstYear))
-		}
-	case array.ListLikeBuilder:
-		return vectorAppender(b)
+// add appends a value to a column that is not text.
+func (c *column) add(to *build.Column, value string) {
+	switch {
+	case !c.isPresent(value):
+		to.Null()
+	case to.ID == arrow.BOOL:
+		to.Bool(value[0]|0x20 == 't')
+	case to.ID == arrow.DATE32, to.ID == arrow.TIMESTAMP:
+		var s stamp.Stamp
+		s.Parse(value)
+		s.Settle(c.monthIsFirst, c.firstYear)
+		to.Int(s.Ticks(c.dates))
+	case to.Children != nil:
+		addVector(to, value)
+	case c.amounts.count > 0:
+		addNumber(to, cutAmount(value).plain(c.decimalMark), '.')
+	default:
+		addNumber(to, value, c.decimalMark)
 	}
-	return builder.(*array.StringBuilder).Append
 }
 
-func numberAppender(builder array.Builder, mark byte) func(value string) {
-	switch b := builder.(type) {
-	case *array.Int64Builder:
-		return func(value string) {
-			var n number
-			n.scan(value)
-			b.UnsafeAppend(n.int())
-		}
-	case *array.Float64Builder:
-		return func(value string) { b.UnsafeAppend(parseFloat(value, mark)) }
+func addNumber(to *build.Column, value string, mark byte) {
+	switch to.ID {
+	case arrow.INT64:
+		var n number
+		n.scan(value)
+		to.Int(n.int())
+	case arrow.FLOAT64:
+		to.Float(parseFloat(value, mark))
+	default:
+		to.Fixed(digits.Decimal(to.Type, string(plain(nil, value, mark))))
 	}
-	return func(value string) { digits.Append(builder, string(plain(nil, value, mark))) }
 }
 
-func vectorAppender(list array.ListLikeBuilder) func(value string) {
-	items := list.ValueBuilder().(*array.Float64Builder)
-	appendItem := func(item string) bool {
+func addVector(to *build.Column, value string) {
+	items := to.Children[0]
+	vectorItems(value, func(item string) bool {
 		if !isDigit(item[len(item)-1]) && isPlaceholder(item) {
-			items.AppendNull()
+			items.Null()
 		} else {
-			items.Append(parseFloat(item, '.'))
+			items.Float(parseFloat(item, '.'))
 		}
 		return true
-	}
-	return func(value string) {
-		list.Append(true)
-		vectorItems(value, appendItem)
-	}
+	})
+	to.End()
 }
 
 // parseFloat takes a number that the first pass has accepted.

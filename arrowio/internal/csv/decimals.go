@@ -7,7 +7,7 @@ import (
 )
 
 // keepDigits gives each column of floats that would round a number a type that does not. That takes one more
-// pass over the spill, so that ordinary files do not pay for measuring their numbers.
+// pass over the tape, so that ordinary files do not pay for measuring their numbers.
 func (t *Table) keepDigits() error {
 	var rounding []int
 	for i, c := range t.columns {
@@ -22,15 +22,15 @@ func (t *Table) keepDigits() error {
 	for _, p := range t.parts {
 		columns := t.columnsOf(p)
 		for _, e := range p.extents {
-			spilled, err := t.readBack(e)
+			chunk, err := t.tape.Read(e)
 			if err != nil {
 				return err
 			}
-			chunk := readTokenRows(spilled.Bytes(), e)
+			rows := newTokenRows(chunk)
 			for _, i := range rounding {
-				columns[i].measure(chunk, &rooms[i])
+				columns[i].measure(rows, &rooms[i])
 			}
-			spilled.Release()
+			chunk.Free()
 		}
 	}
 	for _, i := range rounding {
@@ -45,11 +45,8 @@ func (t *Table) keepDigits() error {
 
 // measure makes room for the column's numbers in a chunk.
 func (c *column) measure(chunk tokenRows, room *digits.Room) {
-	for _, row := range chunk.rows {
-		if c.field >= len(row) {
-			continue
-		}
-		if value := trim(chunk.text(row[c.field])); c.isPresent(value) {
+	for _, start := range chunk.starts {
+		if value := trim(chunk.text(chunk.token(start, c.field))); c.isPresent(value) {
 			room.Add(cutAmount(value).plain(c.decimalMark))
 		}
 	}

@@ -76,7 +76,7 @@ func readHead(top chunk) []headRow {
 func (r *rows) snapshot() headRow {
 	row := headRow{line: r.line, values: make([]string, r.width()), quoted: make([]bool, r.width())}
 	for c := range r.width() {
-		row.values[c] = r.value(c)
+		row.values[c] = strings.Clone(r.value(c))
 		if row.values[c] != "" {
 			row.quoted[c] = r.quoted(c)
 			row.filled++

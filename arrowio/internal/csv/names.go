@@ -82,7 +82,7 @@ func (j *judge) areLabels(fields []int) bool {
 // isPeriod reports whether a value is a date, or a year within living memory or planning.
 func isPeriod(value string) bool {
 	year, _ := strconv.Atoi(value)
-	_, isDate := stamp.Parse(value)
+	isDate := new(stamp.Stamp).Parse(value)
 	return isDate || year >= 1900 && year <= 2100
 }
 

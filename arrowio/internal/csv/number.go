@@ -12,8 +12,6 @@ const (
 	minusSign = "\u2212"
 	// phoneDigits is the length from which +4915112345678 is a telephone number, not a gain.
 	phoneDigits = 8
-	// int64Digits is how many digits always fit an int64.
-	int64Digits = 18
 )
 
 // groupMarks may separate thousands.
@@ -70,7 +68,7 @@ func (n *number) kind(text, body string) kind {
 	switch {
 	case n.whole > 1 && body[0] == '0', text[0] == '+' && n.whole == len(body) && n.whole >= phoneDigits:
 		return zeroLed
-	case (n.hasExponent || n.whole > int64Digits) && math.IsInf(n.float(text, n.mark), 0): // 12E999
+	case (n.hasExponent || n.whole > digits.InInt64) && math.IsInf(n.float(text, n.mark), 0): // 12E999
 		return code
 	case n.mark == '.' && (n.group != "" || n.hasExponent || n.whole > 3):
 		return pointDecimal
@@ -88,7 +86,7 @@ func (n *number) kind(text, body string) kind {
 		return pointGrouped
 	case n.group == " ": // The other marks are sure signs of a number, but a plain space also groups the digits of codes.
 		return spaceGrouped
-	case n.whole > int64Digits:
+	case n.whole > digits.InInt64:
 		if _, err := strconv.ParseInt(text, 10, 64); err != nil {
 			return hugeInteger
 		}
@@ -149,7 +147,7 @@ func (n *number) readGroups(body string) string {
 		n.whole += count
 		rest = rest[len(n.group)+count:]
 	}
-	if last != 3 || n.whole > int64Digits {
+	if last != 3 || n.whole > digits.InInt64 {
 		return body
 	}
 	return n.readFraction(rest)

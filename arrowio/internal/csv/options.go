@@ -3,7 +3,7 @@
 // Reading takes two passes, so that a column's type comes from all its rows. A source decodes the input
 // and cuts it into chunks of whole rows, and readLayout finds the delimiter and the header. The first
 // pass surveys the chunks side by side: it classifies each value by its kind, keeps a tally of the kinds
-// in each column, and saves the text in a spill buffer. A judge then chooses each column's type from its
+// in each column, and saves the fields on a tape. A judge then chooses each column's type from its
 // tally, or reports what is ambiguous. The second pass converts the saved chunks to record batches.
 package csv
 
@@ -14,9 +14,11 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 )
 
@@ -74,14 +76,15 @@ func (o Options) encoding() encoding.Encoding {
 	return named
 }
 
-// decoder passes UTF-8 on as it is. x/text's other decoders put U+FFFD for bad bytes, which its encoders refuse, so
-// the way there and back makes them an error.
+// decoder passes UTF-8 on as it is. x/text's other decoders put U+FFFD for bad bytes, so that character is handed to
+// an encoder that refuses it.
 func (o Options) decoder() transform.Transformer {
-	decoder := transform.Transformer(transform.Nop)
-	if named := o.encoding(); named != unicode.UTF8 {
-		decoder = transform.Chain(named.NewDecoder(), named.NewEncoder(), named.NewDecoder())
+	named := o.encoding()
+	if named == unicode.UTF8 {
+		return unicode.BOMOverride(transform.Nop)
 	}
-	return unicode.BOMOverride(decoder)
+	isReplacement := runes.Predicate(func(r rune) bool { return r == utf8.RuneError })
+	return transform.Chain(unicode.BOMOverride(named.NewDecoder()), runes.If(isReplacement, charmap.ISO8859_1.NewEncoder(), nil))
 }
 
 // headerLine is 0 unless Header is a line number.

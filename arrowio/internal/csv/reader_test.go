@@ -256,6 +256,21 @@ func TestOptionsThatDoNotFitAreRefused(t *testing.T) {
 	}
 }
 
+func TestABrokenCharacterOfANamedEncodingIsRefused(t *testing.T) {
+	for _, c := range []struct{ encoding, above, whole, broken, want string }{
+		{"utf-16le", "a\x00\n\x00", "\x3d\xd8\x00\xde", "\x3d\xd8x\x00", "😀"},
+		{"utf-16", "\xfe\xff\x00a\x00\n", "\xd8\x3d\xde\x00", "\xde\x00", "😀"},
+		{"gb18030", "a\n", "\xd6\xd0", "\xd6 ", "中"},
+	} {
+		o := Options{Encoding: c.encoding}
+		if got := mustRead(t, c.above+c.whole, o).String(); got != `a utf8 "`+c.want+`"` {
+			t.Errorf("%s: got %s", c.encoding, got)
+		}
+		_, err := read(c.above+c.broken, o)
+		mustContain(t, fmt.Sprint(err), "line 2 has bytes")
+	}
+}
+
 func TestDoubtfulColumnsStayTextWithAWarning(t *testing.T) {
 	for text, parts := range map[string][]string{
 		"a\n01/01/2024\n01/02/2024":              {"line 3", `"01/02/2024"`, "--date-order"},

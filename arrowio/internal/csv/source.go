@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/transform"
+
+	"github.com/elmpipe/elmpipe/arrowio/internal/swar"
 )
 
 // The limits that docs/reference/csv.md states.
@@ -49,7 +51,7 @@ func newSource(r io.Reader, o Options, buffer []byte) (*source, error) {
 // fill reads until size bytes are pending or the input ends.
 func (s *source) fill(size int) error {
 	start := len(s.pending)
-	s.pending = slices.Grow(s.pending, max(size-start, 0))
+	s.pending = slices.Grow(s.pending, max(size-start, 0)+swar.Bytes) // which spares cutRows a copy
 	// Not io.ReadFull, which would hide an ErrUnexpectedEOF of the input's own.
 	for !s.ended && len(s.pending) < size {
 		n, err := s.in.Read(s.pending[len(s.pending):size])

@@ -2,21 +2,14 @@ package csv
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"strings"
 	"unsafe"
+
+	"github.com/elmpipe/elmpipe/arrowio/internal/swar"
 )
 
-// A word is eight bytes of text in one integer, the first in the lowest place.
-const (
-	wordBytes = 8
-	eachByte  = 0x0101010101010101
-	highBits  = 0x80 * eachByte
-)
-
-// splitter cuts the rows of a chunk that cutRows made into fields, exactly as encoding/csv does with LazyQuotes.
-// That package copies each row twice, which cost more than all else in reading a file of numbers. Here a
-// field is a part of the chunk, unless it has a doubled quote or a line break.
+// splitter cuts the rows of a chunk that cutRows made into fields. encoding/csv copies each row twice, which costs more
+// than all else in reading a file of numbers. Here a field is a part of the chunk.
 type splitter struct {
 	chunk chunk
 	text  string // the chunk's, which ends with a line break
@@ -62,11 +55,11 @@ func (s *splitter) splitRow(end, next int) {
 	starts := s.starts[:0]
 	starts = append(starts, s.at)
 	for {
-		starts = s.splitShort(starts, end)
+		starts = s.splitBare(starts, end)
 		stop := starts[len(starts)-1]
-		if s.text[stop] == '"' {
+		if s.text[stop] == openMark {
 			open := stop
-			stop = s.chunk.closingQuote(open)
+			stop += strings.IndexByte(s.text[open:], closeMark) + 1
 			if stop > end {
 				s.nextLine += strings.Count(s.text[open:stop], "\n")
 				end, next = s.lineEnd(stop)
@@ -86,22 +79,28 @@ func (s *splitter) splitRow(end, next int) {
 	s.nextLine++
 }
 
-// splitShort goes past the fields that have no quotes and are no longer than a word, as most are. Testing
-// a word's eight bytes at once costs less than a call.
-func (s *splitter) splitShort(starts []int, end int) []int {
+// splitBare goes past the fields that have no quotes, as most are, until it is within a word of the line's end.
+func (s *splitter) splitBare(starts []int, end int) []int {
 	if len(s.chunk.delimiter) != 1 {
 		return starts
 	}
 	line := s.chunk.text[:end]
 	delimiter := s.chunk.delimiter[0]
-	for start := starts[len(starts)-1]; start+wordBytes < len(line) && line[start] != '"'; {
-		differences := binary.LittleEndian.Uint64(line[start:start+wordBytes]) ^ eachByte*uint64(delimiter)
-		length := bits.TrailingZeros64((differences-eachByte)&^differences&highBits) / 8
-		if line[start+length] != delimiter {
+	at := starts[len(starts)-1]
+	if s.text[at] == openMark {
+		return starts
+	}
+	for at+swar.Bytes < len(line) {
+		length := swar.First(swar.Find(binary.LittleEndian.Uint64(line[at:at+swar.Bytes]), delimiter))
+		at += length
+		if line[at] != delimiter {
+			continue
+		}
+		at++
+		starts = append(starts, at)
+		if s.text[at] == openMark {
 			break
 		}
-		start += length + 1
-		starts = append(starts, start)
 	}
 	return starts
 }
@@ -112,17 +111,10 @@ func (s *splitter) width() int { return len(s.starts) - 1 }
 // field returns field c as it stands in the file, but for its quotes.
 func (s *splitter) field(c int) string {
 	field := s.text[s.starts[c] : s.starts[c+1]-len(s.chunk.delimiter)]
-	if field == "" || field[0] != '"' {
+	if field == "" || field[0] != openMark {
 		return field
 	}
-	field = field[1 : len(field)-1]
-	if strings.IndexByte(field, '"') >= 0 {
-		field = strings.ReplaceAll(field, `""`, `"`)
-	}
-	if strings.IndexByte(field, '\r') >= 0 {
-		field = strings.ReplaceAll(field, "\r\n", "\n")
-	}
-	return field
+	return field[1 : len(field)-1]
 }
 
 // find returns the first field, from the given one on, that matches, or -1.
@@ -136,7 +128,7 @@ func (s *splitter) find(from int, matches func(field string) bool) int {
 }
 
 // quoted reports whether field c stands in quotes.
-func (s *splitter) quoted(c int) bool { return s.text[s.starts[c]] == '"' }
+func (s *splitter) quoted(c int) bool { return s.text[s.starts[c]] == openMark }
 
 // rest is the part of the chunk after the current row.
 func (s *splitter) rest() chunk {

@@ -11,15 +11,18 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/elmpipe/elmpipe/arrowio/internal/tape"
 )
 
 func TestSplitterAgreesWithTheStandardLibrary(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		delimiter := rapid.SampledFrom([]string{",", "\t", " ", "§"}).Draw(t, "delimiter")
-		pieces := []string{delimiter, delimiter, delimiter, "\n", "\r\n", "\r", " ", `"`, `""`, `"a` + delimiter + `b"`, "\"\r\n\"", "-", "1.5", "12345678", "é"}
-		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 60).Draw(t, "pieces"), "") + "\n"
-		c, _, _ := cutRows(chunk{text: []byte(text), line: 1, delimiter: delimiter, literal: rapid.Bool().Draw(t, "literal")})
-		library := csv.NewReader(bytes.NewReader(c.text))
+		// The library would keep spaces around a quoted field.
+		pieces := []string{delimiter, delimiter, delimiter, "\n", "\r\n", "\r", `"`, `""`, `"a` + delimiter + `b"`, "\"\r\n\"", "-", "1.5", "12345678", "é"}
+		text := []byte(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 60).Draw(t, "pieces"), "") + "\n")
+		c, used, _ := cutRows(chunk{text: text, line: 1, delimiter: delimiter})
+		library := csv.NewReader(bytes.NewReader(text[:used]))
 		library.Comma = []rune(delimiter)[0]
 		library.FieldsPerRecord = -1
 		library.LazyQuotes = true
@@ -46,13 +49,15 @@ func TestSplitterAgreesWithTheStandardLibrary(t *testing.T) {
 func checkToken(t rapid.TB, value string) (isShort bool) {
 	s := newSplitter(chunk{text: []byte("98765.321;" + value + "\n"), delimiter: ";"})
 	s.split()
-	var tokens [2]token
+	var tokens [2]tape.Token
 	s.readShortNumbers(tokens[:])
 	short := tokens[1]
-	if short.isNumber() && (short.spelling() != value || short.kind() != classifyNumber(value)) {
-		t.Fatalf("%q is the short number %s, of kind %d", value, short.spelling(), short.kind())
+	spelling := string(short.AppendSpelling(nil))
+	k := ungroupedKind(short.Mantissa(), short.Decimals())
+	if short.IsNumber() && (spelling != value || k != classifyNumber(value)) {
+		t.Fatalf("%q is the short number %s, of kind %d", value, spelling, k)
 	}
-	return short.isNumber()
+	return short.IsNumber()
 }
 
 func TestTokensChangeNothing(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/elmpipe/elmpipe/arrowio/internal/tape"
 )
 
 var totalLabels = []string{
@@ -36,9 +38,9 @@ type aside struct {
 }
 
 // surveyChunk also appends the chunk's rows to out.
-func surveyChunk(c chunk, l *layout, nulls []string, out *tokenized) *survey {
+func surveyChunk(c chunk, l *layout, nulls []string, out *tape.Chunk) *survey {
 	s := &survey{tallies: make([]tally, len(l.names))}
-	quotedTSV := c.delimiter == "\t" && bytes.Contains(c.text, quote)
+	quotedTSV := c.delimiter == "\t" && bytes.IndexByte(c.text, openMark) >= 0
 	nullIsNumber := slices.ContainsFunc(nulls, isNumber)
 	for column, name := range l.names {
 		s.tallies[column].needsText = nullIsNumber || isNumber(name)
@@ -58,6 +60,7 @@ func surveyChunk(c chunk, l *layout, nulls []string, out *tokenized) *survey {
 		s.rows++
 		s.lastRow = line
 	}
+	out.Rows = s.rows
 	s.emptyRows = r.empty
 	if len(l.names) == 1 {
 		s.firstBlank = firstBlankLine(c)
@@ -65,12 +68,12 @@ func surveyChunk(c chunk, l *layout, nulls []string, out *tokenized) *survey {
 	return s
 }
 
-func (s *survey) addRow(r *rows, names, nulls []string, out *tokenized) {
+func (s *survey) addRow(r *rows, names, nulls []string, out *tape.Chunk) {
 	width := min(r.width(), len(names))
-	out.tokens = append(out.tokens, token(width))
-	first := len(out.tokens)
-	out.tokens = slices.Grow(out.tokens, width)[:first+width]
-	tokens := out.tokens[first:]
+	out.Tokens = append(out.Tokens, tape.Token(width))
+	first := len(out.Tokens)
+	out.Tokens = slices.Grow(out.Tokens, width)[:first+width]
+	tokens := out.Tokens[first:]
 	r.readShortNumbers(tokens)
 	for column := s.countNumbers(tokens, 0); column < width; column = s.countNumbers(tokens, column+1) {
 		spaced := r.spacedValue(column)
@@ -82,7 +85,7 @@ func (s *survey) addRow(r *rows, names, nulls []string, out *tokenized) {
 		t := &s.tallies[column]
 		t.add(value, r.line)
 		t.hasName = t.hasName || value == names[column]
-		tokens[column] = out.keep(spaced)
+		tokens[column] = keep(out, spaced)
 	}
 	for column := width; column < len(names); column++ { // these have no names
 		s.tallies[column].add("", r.line)
@@ -91,17 +94,30 @@ func (s *survey) addRow(r *rows, names, nulls []string, out *tokenized) {
 
 // countNumbers tallies short numbers by their kinds alone, from the given column on, and returns the first column
 // that needs more. So do the first number of a kind and the first that is not zero, which are kept as samples.
-func (s *survey) countNumbers(tokens []token, column int) int {
+func (s *survey) countNumbers(tokens []tape.Token, column int) int {
 	tallies := s.tallies[:len(tokens)]
 	for ; column < len(tokens); column++ {
 		t := &tallies[column]
-		count := &t.counts[tokens[column].kind()]
-		if tokens[column] == missing || *count == 0 || t.needsText || t.amounts.unitless.line == 0 && tokens[column].mantissa() != 0 {
+		count := &t.counts[ungroupedKind(tokens[column].Mantissa(), tokens[column].Decimals())]
+		if tokens[column] == missing || *count == 0 || t.needsText || t.amounts.unitless.line == 0 && tokens[column].Mantissa() != 0 {
 			break
 		}
 		*count++
 	}
 	return column
+}
+
+// swallowsRows reports whether a field of a TSV row holds a whole row's tabs for each of its line
+// breaks. That is what two bare quotes in one column make of the rows from one to the other.
+func swallowsRows(r *rows) bool {
+	for c := range r.width() {
+		field := r.field(c)
+		breaks := strings.Count(field, "\n")
+		if breaks > 0 && r.width() > 1 && strings.Count(field, "\t") == breaks*(r.width()-1) {
+			return true
+		}
+	}
+	return false
 }
 
 // firstBlankLine finds the first line of a one-column chunk that is part of no row, or returns 0.

@@ -3,13 +3,14 @@ package csv
 import (
 	"io"
 	"slices"
-	"sync"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/elmpipe/elmpipe/arrowio/internal/ahead"
+	"github.com/elmpipe/elmpipe/arrowio/internal/build"
+	"github.com/elmpipe/elmpipe/arrowio/internal/tape"
 	"github.com/elmpipe/elmpipe/arrowio/internal/typing"
-	"github.com/elmpipe/elmpipe/internal/spill"
+	"github.com/elmpipe/elmpipe/internal/pool"
 )
 
 // Table is the text of one or more files, whose columns are matched by name. A column's type
@@ -19,12 +20,12 @@ import (
 type Table struct {
 	options  Options
 	supplied []string
-	spill    *spill.Buffer
+	tape     *tape.Tape
 	parts    []*part
 	// columns are in the order in which they first appear, and their tallies cover all the files.
 	columns []column
 	rows    int
-	schema  *arrow.Schema
+	batches *build.Batches
 	// conventions are those that the files have shown.
 	conventions []Convention
 	shown       func([]Convention)
@@ -36,19 +37,13 @@ type Table struct {
 type part struct {
 	// places has an entry for each column that the table had after this file.
 	places  []place
-	extents []extent
-}
-
-// extent is where a chunk's tokens and texts lie in the spill buffer.
-type extent struct {
-	offset               int64
-	size, textSize, rows int
+	extents []tape.Extent
 }
 
 // NewTable returns an empty table that spills its text in tmpDir. The caller closes it. supplied names the
 // columns that come from elsewhere if the files lack them. Settle tells shown the files' conventions.
 func NewTable(o Options, supplied []string, tmpDir string, shown func([]Convention)) *Table {
-	return &Table{options: o, supplied: supplied, spill: spill.New(tmpDir), shown: shown}
+	return &Table{options: o, supplied: supplied, tape: tape.New(tmpDir), shown: shown}
 }
 
 // Add reads all of one file. What is skipped goes to note, and what is doubtful to warn. Only the messages of
@@ -97,55 +92,40 @@ func (t *Table) knowsName(names []string) bool {
 }
 
 // surveyAndSpill is the first pass. Which fault it reports does not depend on the number of cores.
-func (t *Table) surveyAndSpill(p *part, s *source, l *layout, c chunk) (*survey, error) {
+func (t *Table) surveyAndSpill(p *part, s *source, l *layout, first chunk) (*survey, error) {
 	// A wide table gets larger chunks, or a batch would hold only a few rows.
 	size := min(max(chunkBytes, 256*len(l.names)), maxRowBytes/2)
 	whole := &survey{tallies: make([]tally, len(l.names))}
-	var surveying ahead.Queue[surveyed]
-	var readErr error
-	more := true
-	for more || len(surveying) > 0 {
-		for more && !surveying.Full() {
-			current := c
-			surveying.Start(func() surveyed {
-				out := tokenBuffers.Get().(*tokenized)
-				return surveyed{surveyChunk(current, l, t.options.Nulls, out), out}
-			})
-			c, readErr = s.next(l.delimiter, size)
-			more = readErr == nil && len(c.text) > 0
+	nextJob := func() (job func() surveyed, err error) {
+		c := first
+		first = chunk{}
+		if len(c.text) == 0 {
+			c, err = s.next(l.delimiter, size)
 		}
-		done := surveying.Take()
-		if done.err != nil {
-			return nil, done.err
-		}
-		if err := t.spillChunk(p, done); err != nil {
+		if len(c.text) == 0 {
 			return nil, err
 		}
-		whole.merge(done.survey)
+		return func() surveyed {
+			defer pool.Shared.Free(c.text)
+			out := tape.NewChunk()
+			return surveyed{surveyChunk(c, l, t.options.Nulls, out), out}
+		}, err
 	}
-	return whole, readErr
+	return whole, ahead.Each(nextJob, func(done surveyed) error {
+		if done.err != nil {
+			return done.err
+		}
+		whole.merge(done.survey)
+		extent, err := t.tape.Append(done.tokens)
+		p.extents = append(p.extents, extent)
+		return err
+	})
 }
 
 // surveyed is what the first pass makes of a chunk.
 type surveyed struct {
 	*survey
-	*tokenized
-}
-
-// tokenBuffers holds empty ones.
-var tokenBuffers = sync.Pool{New: func() any { return new(tokenized) }}
-
-func (t *Table) spillChunk(p *part, c surveyed) error {
-	tokens := arrow.GetBytes(c.tokens)
-	p.extents = append(p.extents, extent{offset: t.spill.Size(), size: len(tokens) + len(c.texts), textSize: len(c.texts), rows: c.rows})
-	if _, err := t.spill.Write(tokens); err != nil {
-		return err
-	}
-	_, err := t.spill.Write(c.texts)
-	c.tokens = c.tokens[:0]
-	c.texts = c.texts[:0]
-	tokenBuffers.Put(c.tokenized)
-	return err
+	tokens *tape.Chunk
 }
 
 // merge adds a file's tallies to those of the table's columns of the same names.
@@ -208,7 +188,7 @@ func (t *Table) Settle(to typing.Listener) (*arrow.Schema, error) {
 			j.settle(c)
 		}
 	}
-	if err := t.spill.Flush(); err != nil {
+	if err := t.tape.Flush(); err != nil {
 		return nil, err
 	}
 	if err := t.keepDigits(); err != nil {
@@ -221,10 +201,11 @@ func (t *Table) Settle(to typing.Listener) (*arrow.Schema, error) {
 			t.conventions = append(t.conventions, Convention{Column: c.name, Unit: c.amounts.unit})
 		}
 	}
-	t.schema = t.currentSchema()
+	schema := t.currentSchema()
+	t.batches = build.NewBatches(schema)
 	t.buffer = nil
 	t.shown(t.conventions)
-	return t.schema, to.Raise(doubts, unused)
+	return schema, to.Raise(doubts, unused)
 }
 
 func (t *Table) currentSchema() *arrow.Schema {
@@ -241,6 +222,4 @@ func (t *Table) IsBlank(column int) bool {
 }
 
 // Close frees the spilled text.
-func (t *Table) Close() {
-	_ = t.spill.Close() // Nothing more is wanted from it.
-}
+func (t *Table) Close() { t.tape.Close() }

@@ -130,8 +130,8 @@ func (t *tally) classifyOther(value string, line int) kind {
 	if value[0] == '[' {
 		return t.classifyVector(value)
 	}
-	s, ok := stamp.Parse(value)
-	if !ok {
+	var s stamp.Stamp
+	if !s.Parse(value) {
 		return t.classifyText(value, line)
 	}
 	t.dates |= s.Traits
@@ -161,23 +161,16 @@ func (t *tally) classifyText(value string, line int) kind {
 		return word
 	case isPlaceholder(value):
 		return placeholder
-	case strings.EqualFold(value, "true"), strings.EqualFold(value, "false"):
+	case len(value) == len("true") && strings.EqualFold(value, "true"), len(value) == len("false") && strings.EqualFold(value, "false"):
 		return boolean
 	}
-	var digits, letters, others int
-	for _, b := range []byte(value) {
-		switch {
-		case isDigit(b):
-			digits++
-		case b|0x20 >= 'a' && b|0x20 <= 'z':
-			letters++
-		case b != '-' && b != '_' && b != '/':
-			others++
-		}
-		if others > 0 && letters > currencyLetters {
-			return word
-		}
+	var counts uint32
+	for i := range len(value) {
+		counts += byteCounts[value[i]]
 	}
+	digits := byte(counts)
+	letters := int(byte(counts >> 8))
+	others := byte(counts >> 16)
 	// A letter in front of nothing but digits and dashes starts a code, such as CAD101 or EUR-7.
 	if letters <= currencyLetters && (others > 0 || letters == 0 || digits > 0 && isDigit(value[0])) {
 		if k := t.addAmount(value, line); k != word {
@@ -189,6 +182,22 @@ func (t *tally) classifyText(value string, line int) kind {
 	}
 	return word
 }
+
+// byteCounts is what a byte adds to three counts that share an integer: of digits, of letters, and of the bytes that no
+// code has. Branches on a text's bytes would often be mispredicted.
+var byteCounts = func() (counts [256]uint32) {
+	for b := range counts {
+		switch {
+		case isDigit(byte(b)):
+			counts[b] = 1
+		case b|0x20 >= 'a' && b|0x20 <= 'z':
+			counts[b] = 1 << 8
+		case b != '-' && b != '_' && b != '/':
+			counts[b] = 1 << 16
+		}
+	}
+	return counts
+}()
 
 func isPlaceholder(value string) bool {
 	return placeholderStarts[value[0]|0x20] && slices.ContainsFunc(placeholders, func(p string) bool {

@@ -138,7 +138,7 @@ func quoteField(dst []byte, start int) []byte {
 	end := len(dst)
 	text := dst[start:]
 	dst = append(dst, '"')
-	for part := range bytes.SplitAfterSeq(text, quote) {
+	for part := range bytes.SplitAfterSeq(text, []byte{'"'}) {
 		dst = append(append(dst, part...), '"')
 	}
 	return append(dst[:start], dst[end:]...)

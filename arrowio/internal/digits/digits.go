@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
-	"github.com/apache/arrow/go/v17/arrow/array"
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 	"github.com/apache/arrow/go/v17/arrow/decimal256"
 )
@@ -22,6 +21,8 @@ const (
 	// LargestPrinted is the most digits before the point of a number that passes for such a print. One with
 	// more is likelier an amount, a time or a key, whose last digit matters.
 	LargestPrinted = 9
+	// InInt64 is how many digits always fit an int64.
+	InInt64 = 18
 
 	mostIn128 = 38
 	mostIn256 = 76
@@ -69,9 +70,17 @@ func (r *Room) Add(number string) {
 	case exponent != "":
 		shift, _ = strconv.ParseInt(exponent, 10, 16) // one that is out of range gives the nearest in range
 	}
-	r.whole = max(r.whole, len(whole)+int(shift))
-	r.fraction = max(r.fraction, len(fraction)-int(shift))
+	r.AddPlaces(len(whole)+int(shift), len(fraction)-int(shift))
 }
+
+// AddPlaces makes room for so many digits before and after the point.
+func (r *Room) AddPlaces(whole, fraction int) {
+	r.whole = max(r.whole, whole)
+	r.fraction = max(r.fraction, fraction)
+}
+
+// Merge makes room for the numbers of another.
+func (r *Room) Merge(other Room) { r.AddPlaces(other.whole, other.fraction) }
 
 // Type is a decimal that holds all the numbers, or text if none does.
 func (r Room) Type() arrow.DataType {
@@ -84,17 +93,15 @@ func (r Room) Type() arrow.DataType {
 	return arrow.BinaryTypes.String
 }
 
-// Append adds a number to the builder of a decimal that has room for it.
-func Append(builder array.Builder, number string) {
-	scale := big.NewInt(int64(builder.Type().(arrow.DecimalType).GetScale()))
+// Decimal returns a number as Arrow stores it, in a decimal type that has room for it.
+func Decimal(dt arrow.DataType, number string) []byte {
+	scale := big.NewInt(int64(dt.(arrow.DecimalType).GetScale()))
 	value, _ := new(big.Rat).SetString(number)
 	units := new(big.Int).Exp(big.NewInt(10), scale, nil)
 	units.Mul(units, value.Num())
 	units.Quo(units, value.Denom())
-	switch b := builder.(type) {
-	case *array.Decimal128Builder:
-		b.Append(decimal128.FromBigInt(units))
-	case *array.Decimal256Builder:
-		b.Append(decimal256.FromBigInt(units))
+	if dt.ID() == arrow.DECIMAL128 {
+		return arrow.GetBytes([]decimal128.Num{decimal128.FromBigInt(units)})
 	}
+	return arrow.GetBytes([]decimal256.Num{decimal256.FromBigInt(units)})
 }

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/apache/arrow/go/v17/arrow"
-	"github.com/apache/arrow/go/v17/arrow/array"
-	"github.com/apache/arrow/go/v17/arrow/memory"
+	"github.com/apache/arrow/go/v17/arrow/decimal128"
+	"github.com/apache/arrow/go/v17/arrow/decimal256"
 )
 
 func sameValue(a, b string) bool {
@@ -33,14 +33,12 @@ func TestALongNumberKeepsItsValueAsAFloatOrAsADecimal(t *testing.T) {
 
 		var room Room
 		room.Add(number)
-		builder := array.NewBuilder(memory.DefaultAllocator, room.Type())
-		Append(builder, number)
+		stored := Decimal(room.Type(), number)
 		var units *big.Int
-		switch stored := builder.NewArray().(type) {
-		case *array.Decimal128:
-			units = stored.Value(0).BigInt()
-		case *array.Decimal256:
-			units = stored.Value(0).BigInt()
+		if room.Type().ID() == arrow.DECIMAL128 {
+			units = arrow.GetData[decimal128.Num](stored)[0].BigInt()
+		} else {
+			units = arrow.GetData[decimal256.Num](stored)[0].BigInt()
 		}
 		scale := room.Type().(arrow.DecimalType).GetScale()
 		if got := units.String() + "e-" + strconv.Itoa(int(scale)); !sameValue(got, number) {

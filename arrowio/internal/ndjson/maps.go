@@ -42,15 +42,15 @@ func (s *shape) fold(places int64) size {
 	if !isSparse && total.keys <= maxKeys {
 		return total
 	}
-	*s = shape{samples: s.samples, seen: s.seen, values: s.values, lastObject: s.lastObject, isMap: true}
+	*s = shape{samples: s.samples, seen: s.seen, values: s.values, isMap: true}
 	return size{}
 }
 
 // foldMaps folds the maps of all the rows so far, and checks the keys that remain against the limits.
-func (s *survey) foldMaps() error {
+func (t *Table) foldMaps() error {
 	const remedy = "put values that are used as keys in an object or a list of their own"
-	total := s.row.foldMembers(s.rows)
-	s.keys = total.keys
+	total := t.row.foldMembers(t.rows)
+	t.keys = total.keys
 	switch {
 	case total.keys > maxKeys:
 		return fmt.Errorf("the keys pass the limit of %d; %s", maxKeys, remedy)

@@ -1,7 +1,7 @@
 // Package ndjson reads and writes record batches as one JSON object a line.
 //
-// Reading takes two passes, as for CSV. The first learns the shape of every key's values, and saves the
-// text in a spill buffer. The second converts the saved lines to record batches.
+// Reading takes two passes, as for CSV, each over several chunks side by side. The first parses the lines, learns the
+// shape of every key's values, and saves them as tokens on a tape. The second converts those to record batches.
 package ndjson
 
 import (

@@ -32,7 +32,7 @@ func (j *judge) chooseColumn(name string, s *shape) arrow.Field {
 }
 
 func (j *judge) about(s sample, what string) string {
-	return fmt.Sprintf("%v, column %q: %s %s", s.place, j.column, s.text, what)
+	return fmt.Sprintf("%v, column %q: %s %s", s.place, j.column, s.shown(), what)
 }
 
 // chooseField keeps as JSON text the objects that no struct suits: maps, and those that never have a key.
@@ -116,5 +116,5 @@ func (j *judge) mixtureError(s *shape) error {
 		}
 	}
 	return errors.New(j.about(s.first(^family), fmt.Sprintf("is not of the type of %s (%v); mend it, "+
-		"give --null-values if a string means missing, or keep the column as text with --text %q", first.text, first.place, j.column)))
+		"give --null-values if a string means missing, or keep the column as text with --text %q", first.shown(), first.place, j.column)))
 }

@@ -2,8 +2,12 @@
 package stamp
 
 import (
+	"encoding/binary"
 	"strings"
 	"time"
+	"unsafe"
+
+	"github.com/elmpipe/elmpipe/arrowio/internal/swar"
 )
 
 // UsualFirstYear is the earliest year that two digits stand for in POSIX.
@@ -17,22 +21,22 @@ type Stamp struct {
 }
 
 // Parse reads the usual spellings of a date and time. It does not check the day and month: see IsDay.
-func Parse(text string) (t Stamp, ok bool) {
-	// Every spelling starts with a digit or with the name of a month.
-	if len(text) < len("1/1/24") || !isDigit(text[0]) && strings.IndexByte("jfmasond", text[0]|0x20) < 0 {
-		return t, false
+func (t *Stamp) Parse(text string) (ok bool) {
+	if len(text) < len("1/1/24") || !isDigit(text[0]) && monthOf(text) == 0 {
+		return false
 	}
+	*t = Stamp{}
 	s := scanner{text: text}
 	if isDigit(text[0]) {
-		s.dateFromDigits(&t)
+		s.dateFromDigits(t)
 	} else {
-		s.dateFromMonth(&t)
+		s.dateFromMonth(t)
 	}
 	if !s.failed && s.peek() != 0 {
-		s.clock(&t)
+		s.clock(t)
 	}
 	t.Traits |= when(t.Traits&zoned == 0, local) | when(t.Year < 1678 || t.Year > 2261, distant)
-	return t, !s.failed && s.at == len(text)
+	return !s.failed && s.at == len(text)
 }
 
 // IsDay reports whether the calendar has such a day.
@@ -41,14 +45,18 @@ func IsDay(year, month, day int) bool {
 		(day <= 28 || time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Day() == day)
 }
 
-// Time settles what the text left open.
-func (t Stamp) Time(monthIsFirst bool, firstYear int) time.Time {
+// Settle decides what the text left open.
+func (t *Stamp) Settle(monthIsFirst bool, firstYear int) {
 	if t.Traits.Has(ShortYear) {
 		t.Year = inCentury(t.Year, firstYear)
 	}
 	if t.Traits.Has(Unordered) && monthIsFirst {
 		t.Day, t.Month = t.Month, t.Day
 	}
+}
+
+// Time is the moment that the stamp stands for.
+func (t *Stamp) Time() time.Time {
 	return time.Date(t.Year, time.Month(t.Month), t.Day, 0, 0, 0, 0, time.UTC).Add(t.clock)
 }
 
@@ -106,16 +114,68 @@ func (s *scanner) number(fewest, most int) (value, digits int) {
 	return value, digits
 }
 
+// triple reads three numbers of two digits each, as in 12:30:59, if they stand at the given place. Nearly all dates and
+// times have that form, and one word takes a quarter of the time that its eight bytes do.
+func (s *scanner) triple(at int, separator byte) (first, second, third int, ok bool) {
+	const separatorPlaces = 1<<16 | 1<<40
+	if at+swar.Bytes > len(s.text) {
+		return 0, 0, 0, false
+	}
+	word := binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s.text[at:]), swar.Bytes))
+	word ^= '0'*swar.Each ^ separatorPlaces*uint64(separator^'0')
+	if swar.AboveNine(word)|word&(0xff*separatorPlaces) != 0 {
+		return 0, 0, 0, false
+	}
+	s.at = at + swar.Bytes
+	pairs := 10*word + word>>8
+	return int(byte(pairs)), int(byte(pairs >> 24)), int(byte(pairs >> 48)), true
+}
+
+// monthOf returns the month with whose first three letters a text starts, or 0.
+func monthOf(text string) time.Month {
+	if len(text) < len("jan") {
+		return 0
+	}
+	switch string([]byte{text[0] | 0x20, text[1] | 0x20, text[2] | 0x20}) {
+	case "jan":
+		return time.January
+	case "feb":
+		return time.February
+	case "mar":
+		return time.March
+	case "apr":
+		return time.April
+	case "may":
+		return time.May
+	case "jun":
+		return time.June
+	case "jul":
+		return time.July
+	case "aug":
+		return time.August
+	case "sep":
+		return time.September
+	case "oct":
+		return time.October
+	case "nov":
+		return time.November
+	case "dec":
+		return time.December
+	}
+	return 0
+}
+
 // month reads an English month's name, whole or short.
 func (s *scanner) month() int {
-	for month := time.January; month <= time.December; month++ {
-		name := month.String()
-		if s.skipWord(name) || month == time.September && s.skipWord("Sept") || s.skipWord(name[:3]) {
-			return int(month)
-		}
+	month := monthOf(s.text[s.at:])
+	if month == 0 {
+		s.failed = true
+		return 0
 	}
-	s.failed = true
-	return 0
+	if !s.skipWord(month.String()) && (month != time.September || !s.skipWord("Sept")) {
+		s.at += len("Jan")
+	}
+	return int(month)
 }
 
 // ordinal skips the ending of a day such as 1st.
@@ -139,6 +199,14 @@ func (s *scanner) dateFromMonth(t *Stamp) {
 
 // dateFromDigits reads 2024-01-31, 31/01/2024 and 31-Jan-24.
 func (s *scanner) dateFromDigits(t *Stamp) {
+	if isDigit(s.text[1]) {
+		if year, month, day, ok := s.triple(len("20"), '-'); ok {
+			t.Year = 1000*int(s.text[0]-'0') + 100*int(s.text[1]-'0') + year
+			t.Month = month
+			t.Day = day
+			return
+		}
+	}
 	first, digits := s.number(1, 4)
 	s.ordinal()
 	separator := s.peek()
@@ -175,18 +243,22 @@ func (s *scanner) dateFromDigits(t *Stamp) {
 
 func (s *scanner) clock(t *Stamp) {
 	s.require(s.skip('T') || s.skip(' ') || s.skipWord("t", ", "))
-	hour, _ := s.number(1, 2)
-	s.require(s.skip(':'))
-	minute, _ := s.number(2, 2)
-	var second, nanos int
-	if s.skip(':') {
-		second, _ = s.number(2, 2)
-		if s.skip('.') || s.skip(',') {
-			var digits int
-			nanos, digits = s.number(1, 9)
-			for range 9 - digits {
-				nanos *= 10
-			}
+	hour, minute, second, hasSeconds := s.triple(s.at, ':')
+	if !hasSeconds {
+		hour, _ = s.number(1, 2)
+		s.require(s.skip(':'))
+		minute, _ = s.number(2, 2)
+		hasSeconds = s.skip(':')
+		if hasSeconds {
+			second, _ = s.number(2, 2)
+		}
+	}
+	var nanos int
+	if hasSeconds && (s.skip('.') || s.skip(',')) {
+		var digits int
+		nanos, digits = s.number(1, 9)
+		for range 9 - digits {
+			nanos *= 10
 		}
 	}
 	var offset time.Duration

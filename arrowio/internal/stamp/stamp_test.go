@@ -18,8 +18,11 @@ func TestParseAgreesWithTheStandardLibrary(t *testing.T) {
 		for _, layout := range layouts {
 			text := instant.Format(layout)
 			want, _ := time.Parse(layout, text)
-			if s, ok := Parse(text); !ok || !s.Time(false, UsualFirstYear).Equal(want) {
-				t.Fatalf("%q is %v (%v), want %v", text, s.Time(false, UsualFirstYear), ok, want)
+			var s Stamp
+			ok := s.Parse(text)
+			s.Settle(false, UsualFirstYear)
+			if got := s.Ticks(timed | fine); !ok || got != want.UnixNano() {
+				t.Fatalf("%q is %v (%v), want %v", text, time.Unix(0, got), ok, want)
 			}
 		}
 	})

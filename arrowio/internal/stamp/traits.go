@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
-	"github.com/apache/arrow/go/v17/arrow/array"
 )
 
 // Traits is a set of facts about a stamp. Those of a column are the union of its values'.
@@ -52,14 +51,15 @@ func (t Traits) Type() (_ arrow.DataType, problem string) {
 	return timestamp, ""
 }
 
-// Append adds a time to a builder of the Type of these traits.
-func (t Traits) Append(builder array.Builder, value time.Time) {
+// Ticks is what a column of the Type of the given traits stores for the stamp.
+func (t *Stamp) Ticks(column Traits) int64 {
+	const secondsPerDay = 24 * 60 * 60
+	midnight := time.Date(t.Year, time.Month(t.Month), t.Day, 0, 0, 0, 0, time.UTC).Unix()
 	switch {
-	case !t.Has(timed):
-		builder.(*array.Date32Builder).Append(arrow.Date32FromTime(value))
-	case t.Has(fine):
-		builder.(*array.TimestampBuilder).Append(arrow.Timestamp(value.UnixNano()))
-	default:
-		builder.(*array.TimestampBuilder).Append(arrow.Timestamp(value.UnixMicro()))
+	case !column.Has(timed):
+		return midnight / secondsPerDay
+	case column.Has(fine):
+		return midnight*int64(time.Second) + t.clock.Nanoseconds()
 	}
+	return midnight*time.Second.Microseconds() + t.clock.Microseconds()
 }
