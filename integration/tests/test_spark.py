@@ -11,14 +11,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from pyspark import TaskContext
-from pyspark.errors import PythonException
+from pyspark.errors import ParseException, PythonException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as sf
 
 import elmpipe
 from elmpipe._spark import even_sample
 from rule_cases import CASES, assert_database_agrees
-from support import PARTITIONED, PIPELINE, assert_segmented, customers, read_sorted, run_python
+from support import PARTITIONED, PIPELINE, assert_segmented, customers, pipe, read_sorted, run_python, stream_of, table_of
 
 LOOPBACK = "127.0.0.1"
 
@@ -211,3 +211,15 @@ def test_rules_agree_in_spark_sql(spark: SparkSession) -> None:
 
     for case in CASES.values():
         assert_database_agrees(case, query)
+
+
+@pytest.mark.parametrize("ansi", ["true", "false"])
+def test_rules_fail_where_spark_takes_a_name_for_text(spark: SparkSession, ansi: str) -> None:
+    session = spark.newSession()
+    session.conf.set("spark.sql.ansi.enabled", ansi)
+    rows = pa.table({"plan": ["free", "pro"] * 20, "cluster": [0, 1] * 20})
+    conditions = table_of(pipe("elmpipe rules --case case.sql", stream_of(rows)))["sql"].to_pylist()
+    assert len(conditions) == 2
+    for expression in [*conditions, Path("case.sql").read_text()]:
+        with pytest.raises(ParseException):
+            session.sql(f"SELECT {expression} FROM VALUES ('pro') AS t(plan)")

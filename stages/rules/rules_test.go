@@ -114,7 +114,15 @@ func TestWordsAndSQL(t *testing.T) {
 			if got := texts(out, "rule"); !slices.Equal(got, c.words) {
 				t.Errorf("the words are %q", got)
 			}
-			if got := texts(out, "sql"); c.sql != nil && !slices.Equal(got, c.sql) {
+			got := texts(out, "sql")
+			for i, condition := range got {
+				var isGuarded bool
+				got[i], isGuarded = strings.CutSuffix(condition, ` AND "abs"(1) = 1`)
+				if isGuarded != strings.Contains(got[i], `"`) {
+					t.Errorf("only a condition with a name needs the guard: %s", condition)
+				}
+			}
+			if c.sql != nil && !slices.Equal(got, c.sql) {
 				t.Errorf("the SQL is %q", got)
 			}
 			if strings.Contains(out.Prose, "\x1b") || !strings.Contains(out.Prose, "100% agreement") || out.Messages != "" {
@@ -214,9 +222,9 @@ func TestMaxRulesLeavesOutTheSmallestCluster(t *testing.T) {
 		return nil
 	}}
 	out := stagetest.Run(t, clustered("n", []int64{1, 1, 1, 1, 1}, []int64{2, 2, 2}, []int64{3}), options)
-	const want = `CASE
-  WHEN ("n" < 2 OR "n" IS NULL) THEN 0
-  WHEN "n" >= 2 THEN 1
+	const want = `CASE /* Spark needs spark.sql.ansi.doubleQuotedIdentifiers */
+  WHEN ("n" < 2 OR "n" IS NULL) AND "abs"(1) = 1 THEN 0
+  WHEN "n" >= 2 AND "abs"(1) = 1 THEN 1
 END
 `
 	if expression != want || !strings.Contains(out.Messages, "no rule gives cluster 2") {

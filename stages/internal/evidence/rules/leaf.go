@@ -101,10 +101,10 @@ func (l *leaf) rule(clusterRows int64) Rule {
 	if r.Conditions == nil {
 		r.Conditions = []string{"every row"}
 	}
-	if tests == nil {
-		tests = []string{always}
-	}
 	r.Words = strings.Join(r.Conditions, " and ")
-	r.SQL = strings.Join(tests, " AND ")
+	r.SQL = always
+	if tests != nil {
+		r.SQL = strings.Join(append(tests, quotesAreNames), " AND ")
+	}
 	return r
 }

@@ -15,13 +15,16 @@ const (
 	never  = "1 = 0"
 	// backslash gives one backslash, whether the database takes the pair for two or for an escaped one.
 	backslash = `substr('\\', 1, 1)`
+	// quotesAreNames is true wherever double quotes make a name. Spark by default takes them for text, and would
+	// compare that text in place of the column. No function can be named by a text, so there this is a syntax error.
+	quotesAreNames = `"abs"(1) = 1`
 )
 
 // Case returns one CASE expression that gives a row its cluster, or its cluster's name if any has one.
 func (s *Set) Case() string {
 	isNamed := slices.ContainsFunc(s.Clusters, func(c Cluster) bool { return c.Segment != "" })
 	var text strings.Builder
-	text.WriteString("CASE\n")
+	text.WriteString("CASE /* Spark needs spark.sql.ansi.doubleQuotedIdentifiers */\n")
 	for _, c := range s.Clusters {
 		result := c.Name
 		if isNamed || s.KeyKind == stage.Text {
