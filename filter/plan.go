@@ -153,11 +153,35 @@ func (p *plan) chooseColumns(l *layout) (err error) {
 		r.Columns = nil
 		r.Exclude = nil
 	}
+	if len(r.Columns) == 0 {
+		r.Columns = p.clusteredColumns(l)
+	}
 	p.features, err = r.Evident()
 	if p.features != nil {
 		p.markRead(p.features.Features...)
 	}
 	return err
+}
+
+// clusteredColumns names the features of a summary that measures clusters, if those were made straight from the
+// user's columns. The other columns had no part in them, and would only blur them.
+func (p *plan) clusteredColumns(l *layout) []string {
+	clusters, _ := pick.Latest(l.fields, stage.RoleCluster)
+	_, isScaled := pick.Latest(l.fields, stage.RoleFeatures)
+	if p.fits || p.declared.Features != stage.ScaledFeatures || isScaled {
+		return nil
+	}
+	index := pick.NewIndex(l.fields)
+	var usable []string
+	for _, name := range l.chain.ClusteredOn(clusters.Name) {
+		switch at, err := index.Position(name); {
+		case err != nil || !l.fields[at].Kind.Numeric():
+			p.log.Cautionf("column %q was dropped or changed, so distances are not those that were clustered; keep it for this stage", name)
+		case name != p.request.Label && name != p.request.RowWeight:
+			usable = append(usable, name)
+		}
+	}
+	return usable
 }
 
 // markSources marks the columns that earlier stages read, as far as this one goes back to them.

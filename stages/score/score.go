@@ -80,7 +80,8 @@ func (*Options) About() stage.About {
 		Summary: "measure a clustering, and gate on the result",
 		Details: "Writes one row in place of its input: rows, k, silhouette, davies_bouldin and calinski_harabasz and, with a label, " +
 			"accuracy, purity, ari and nmi. Then comes separation, which is near 0 for slices of one population and 0.5 or more for " +
-			"separate groups, and on request stability. Geometry is measured on the features column where there is one. It buffers the whole input.",
+			"separate groups, and on request stability. Geometry is measured on the features column, or else on what the clusterer read. " +
+			"It buffers the whole input.",
 		Example: "score --min stability=0.8 < labelled.arrows",
 	}
 }

@@ -41,7 +41,8 @@ const (
 	// LatestVector takes the vector that was appended last, such as an embedding.
 	LatestVector FeatureChoice = iota
 	// ScaledFeatures prefers the column with RoleFeatures, which the engine makes again if it was dropped.
-	// It suits a stage that measures clusters, since an embedding would flatter its own.
+	// It suits a stage that measures clusters, since an embedding would flatter its own. Without that column, a
+	// Summarizer gets the user's columns that the clusterer read, if it read no others.
 	ScaledFeatures
 	// NoFeatures is for a stage that does not look at Input.Features. The user is not told of them.
 	NoFeatures

@@ -184,6 +184,21 @@ func (c *Chain) Maker(columns ...string) Step {
 	return Step{}
 }
 
+// ClusteredOn names the user's columns that were read to make a column of clusters, or to divide those further. It
+// returns none if the clusters were made from what a stage appended.
+func (c *Chain) ClusteredOn(column string) (names []string) {
+	read := c.Maker(column).Inputs
+	if len(read) == 0 || slices.ContainsFunc(read, func(f stage.Field) bool { return f.Role != "" }) {
+		return nil
+	}
+	for _, step := range c.Steps {
+		if slices.Contains(pick.Names(step.Inputs), column) {
+			read = slices.Concat(read, step.Inputs)
+		}
+	}
+	return pick.Names(pick.Distinct(slices.DeleteFunc(slices.Clone(read), func(f stage.Field) bool { return f.Role != "" })))
+}
+
 // FirstReader returns the first stage that read the column.
 func (c *Chain) FirstReader(column string) (stageName string, found bool) {
 	for _, step := range c.Steps {
