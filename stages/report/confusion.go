@@ -16,13 +16,15 @@ type confusion struct {
 	// Accuracy is the share of the labelled rows that the best one-to-one pairing gets right.
 	Accuracy float64
 	Labelled int64
-	// IsPaired is false for an outcome of two values against more clusters, which no pairing could suit.
+	// Purity is the share that are in their cluster's commonest class, and Guess the share in the commonest of all.
+	Purity, Guess float64
+	// IsPaired is false if there are more clusters than classes, which no pairing could suit.
 	IsPaired bool
 }
 
 // confusion returns the table of clusters by classes, or nil if no row has both.
 func (p *page) confusion(label string, counted *crosstab.Counts) *confusion {
-	c := &confusion{Label: profile.Shorten(label, profile.TitleWidth), IsPaired: p.Outcome == nil || p.K == 2}
+	c := &confusion{Label: profile.Shorten(label, profile.TitleWidth)}
 	paired := matching.Best(counted.Shared)
 	totals := make([]int64, len(counted.Classes.List))
 	for i, row := range counted.Shared {
@@ -38,6 +40,11 @@ func (p *page) confusion(label string, counted *crosstab.Counts) *confusion {
 		return nil
 	}
 	c.Accuracy /= float64(c.Labelled)
+	for _, row := range counted.Shared {
+		c.Purity += float64(slices.Max(row)) / float64(c.Labelled)
+	}
+	c.Guess = float64(slices.Max(totals)) / float64(c.Labelled)
+	c.IsPaired = p.K <= int64(len(totals))
 
 	classes := p.orderClasses(counted.Classes.List, totals, paired)
 	c.omit(len(classes), len(totals), "largest classes")

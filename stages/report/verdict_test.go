@@ -90,3 +90,16 @@ func TestRefitsAgreeOnlyIfEveryClusterRepeats(t *testing.T) {
 		}
 	}
 }
+
+func TestMoreClustersThanClassesAreNotPaired(t *testing.T) {
+	columns := clustered(2, 40, 40, 40, 40)
+	var plans []string
+	for _, cluster := range columns[len(columns)-1].Values.([]int64) {
+		plans = append(plans, []string{"free", "free", "plus", "pro"}[cluster])
+	}
+	out := stagetest.RunSteps(t, stagetest.Table(append(columns, column("plan", plans))...), filter.Step{Stage: &Options{}, Label: "plan"})
+	check(t, out.Document, 2, "commonest plan is right for 100% of the labelled rows, against 50% without the clusters")
+	if strings.Contains(string(out.Document), "Pairing") {
+		t.Error("the page pairs four clusters with three classes")
+	}
+}

@@ -15,6 +15,8 @@
 //   - "ari", the adjusted Rand index, which is near 0 for a random clustering.
 //   - "nmi", the mutual information divided by the mean of the two entropies.
 //
+// A label of two values may be an outcome, so a terminal then also gets its rate in each cluster.
+//
 // Two more scores come last, and say whether to believe the clusters:
 //
 //   - "separation", from 0 to 1: how much thinner the ground is between the clusters than within them.
@@ -123,8 +125,11 @@ func (o *Options) Summarize(ctx context.Context, in *stage.Input) (*stage.Summar
 		return nil, err
 	}
 	names := geometryScores
+	var rates *outcome
 	if in.Label != nil {
 		s.measureAgreement(in, counted)
+		rates = newOutcome(in, counted)
+		noteCeiling(in, counted, rates)
 		names = slices.Concat(names, agreementScores)
 	}
 	names = slices.Concat(names, []string{separationScore})
@@ -140,6 +145,9 @@ func (o *Options) Summarize(ctx context.Context, in *stage.Input) (*stage.Summar
 		return summary, o.Report(s.table(names))
 	}
 	summary.Table = s.table(names)
+	if rates != nil {
+		summary.Prose = rates.prose(s, names)
+	}
 	return summary, nil
 }
 

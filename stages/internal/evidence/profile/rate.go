@@ -13,6 +13,14 @@ const minRateRows = 3
 // affirmatives are the texts whose rate a reader expects, however common they are.
 var affirmatives = []string{"yes", "y", "true", "t", "on", "1", "1.0"}
 
+// Event returns the one of two texts whose rate is of interest: the rarer, unless the commoner affirms something.
+func Event(commoner, rarer string) string {
+	if slices.Contains(affirmatives, fold.Key(commoner)) {
+		return commoner
+	}
+	return rarer
+}
+
 // HasRate reports whether the column has just two values, so that the rate of one says all.
 func (c *Column) HasRate() bool { return c.RateOf != nil }
 
@@ -51,9 +59,8 @@ func (b *builder) setTextRates(j int, tallies []textTally, values []entry) {
 	if len(values) != 2 || values[0].count+values[1].count < minRateRows || b.Columns[j].HasRate() {
 		return
 	}
-	// Unless the commoner text affirms something, the rarer is the event of interest.
 	rated := values[1]
-	if slices.Contains(affirmatives, fold.Key(values[0].text)) {
+	if Event(values[0].text, values[1].text) == values[0].text {
 		rated = values[0]
 	}
 	b.Columns[j].RateOf = &rated.text
