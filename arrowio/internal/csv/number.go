@@ -35,6 +35,9 @@ type number struct {
 
 // scan is the one parser of numbers. It returns the kind of a text that is not empty, or word if that is no number.
 func (n *number) scan(text string) kind {
+	if letter := text[0] | 0x20; letter >= 'a' && letter <= 'z' && letter != 'i' {
+		return word
+	}
 	*n = number{minus: int(oneIf(text[0] == '-'))}
 	body := text[n.minus:]
 	if text[0] == '+' || text[0] == minusSign[0] {
@@ -51,6 +54,9 @@ func (n *number) scan(text string) kind {
 		return word
 	}
 	if rest != "" && rest[0]|0x20 != 'e' {
+		if n.whole > 3 {
+			return word
+		}
 		rest = n.readGroups(body)
 	}
 	if rest != "" {
@@ -129,7 +135,7 @@ func (n *number) readGroups(body string) string {
 	*n = number{minus: n.minus}
 	n.whole = n.readDigits(body)
 	rest := body[n.whole:]
-	if n.whole == 0 || n.whole > 3 || body[0] == '0' {
+	if n.whole == 0 || body[0] == '0' {
 		return body
 	}
 	for _, mark := range groupMarks {

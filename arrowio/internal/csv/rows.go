@@ -9,6 +9,8 @@ import (
 type rows struct {
 	splitter
 	empty int // rows skipped, not counting blank lines
+	// firstFilled is the current row's first field that has a value, or 0.
+	firstFilled int
 }
 
 func (c chunk) rows() *rows { return &rows{splitter: newSplitter(c)} }
@@ -16,7 +18,9 @@ func (c chunk) rows() *rows { return &rows{splitter: newSplitter(c)} }
 // next moves to the next row that is not empty.
 func (r *rows) next() bool {
 	for r.split() {
-		if r.find(0, isFilled) >= 0 || r.isNullRow() {
+		filled := r.find(0, isFilled)
+		r.firstFilled = max(filled, 0)
+		if filled >= 0 || r.isNullRow() {
 			return true
 		}
 		if r.width() > 1 {
@@ -42,21 +46,20 @@ func (r *rows) value(c int) string {
 	return trim(r.field(c))
 }
 
-// spacedValue is like value, but keeps spaces that stand inside quotes.
-func (r *rows) spacedValue(c int) string {
-	if c < r.width() && r.quoted(c) {
-		return r.field(c)
-	}
-	return r.value(c)
-}
-
 func trim(field string) string {
-	if field == "" || isVisibleASCII(field[0]) && isVisibleASCII(field[len(field)-1]) {
+	if isTrimmed(field) {
 		return field
 	}
 	return strings.TrimSpace(field)
 }
 
-func isVisibleASCII(b byte) bool { return b > ' ' && b < utf8.RuneSelf }
+// isTrimmed is a quick test, which most fields pass. One that fails may have no spaces around it all the same.
+func isTrimmed(field string) bool {
+	return field == "" || isVisibleASCII(field[0]) && isVisibleASCII(field[len(field)-1])
+}
 
-func isFilled(field string) bool { return trim(field) != "" }
+func isVisibleASCII(b byte) bool { return b-'!' < utf8.RuneSelf-'!' }
+
+func isFilled(field string) bool {
+	return field != "" && (isVisibleASCII(field[0]) || trim(field) != "")
+}

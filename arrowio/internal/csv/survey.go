@@ -75,9 +75,21 @@ func (s *survey) addRow(r *rows, names, nulls []string, out *tape.Chunk) {
 	out.Tokens = slices.Grow(out.Tokens, width)[:first+width]
 	tokens := out.Tokens[first:]
 	r.readShortNumbers(tokens)
-	for column := s.countNumbers(tokens, 0); column < width; column = s.countNumbers(tokens, column+1) {
-		spaced := r.spacedValue(column)
-		value := trim(spaced)
+	for column := 0; column < width; column++ {
+		if tokens[column] != missing {
+			column = s.countNumbers(tokens, column)
+			if column == width {
+				break
+			}
+		}
+		spaced := r.field(column)
+		value := spaced
+		if !isTrimmed(value) {
+			value = strings.TrimSpace(value)
+			if !r.quoted(column) { // spaces in quotes are kept
+				spaced = value
+			}
+		}
 		if slices.Contains(nulls, value) {
 			spaced = ""
 			value = ""
@@ -133,7 +145,7 @@ func firstBlankLine(c chunk) int {
 }
 
 func (s *survey) watchForFooter(r *rows, line int) {
-	column := max(r.find(0, isFilled), 0)
+	column := r.firstFilled
 	label := r.value(column)
 	isRemark := column == 0 && r.width() > 2 && r.find(1, isFilled) < 0 &&
 		strings.Contains(label, " ") && !isData(label)
