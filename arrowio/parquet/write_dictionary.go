@@ -49,8 +49,8 @@ type numberDictionary[T uint16 | uint32 | uint64] struct {
 
 const (
 	leastSlots = 256
-	// slotsPerValue keeps the table so sparse that nearly every value is in the first slot tried.
-	slotsPerValue = 4
+	// slotsPerValue keeps the table so sparse that most values are in the first slot tried. A sparser one misses the cache more.
+	slotsPerValue = 2
 	// fibonacci is 2^64 over the golden ratio, the multiplier of Fibonacci hashing.
 	fibonacci = 0x9e3779b97f4a7c15
 )
