@@ -2,6 +2,7 @@ package csv
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -23,86 +24,80 @@ type splitter struct {
 }
 
 func newSplitter(c chunk) splitter {
+	c.text = slices.Grow(c.text, swar.Bytes) // it is searched a word at a time
 	// Nothing writes to a chunk once it is made, so its bytes can serve as a string.
 	return splitter{chunk: c, text: unsafe.String(unsafe.SliceData(c.text), len(c.text)), nextLine: c.line}
 }
 
 // split moves to the next row, past any blank lines, and reports whether there is one.
 func (s *splitter) split() bool {
-	for s.at < len(s.text) {
-		end, next := s.lineEnd(s.at)
-		if end > s.at {
-			s.splitRow(end, next)
+	for ; s.at < len(s.text); s.nextLine++ {
+		switch {
+		case s.text[s.at] == '\n':
+			s.at++
+		case strings.HasPrefix(s.text[s.at:], "\r\n"):
+			s.at += len("\r\n")
+		default:
+			s.splitRow()
 			return true
 		}
-		s.at = next
-		s.nextLine++
 	}
 	return false
 }
 
-// lineEnd returns where the text of a line ends, and where the next line starts.
-func (s *splitter) lineEnd(from int) (end, next int) {
-	end = from + strings.IndexByte(s.text[from:], '\n')
-	if end > from && s.text[end-1] == '\r' {
-		return end - 1, end + 1
-	}
-	return end, end + 1
-}
-
-func (s *splitter) splitRow(end, next int) {
+func (s *splitter) splitRow() {
+	text := s.chunk.text
+	delimiter := s.chunk.delimiter
 	s.line = s.nextLine
 	starts := s.starts[:0]
 	starts = append(starts, s.at)
+	at := s.at
 	for {
-		starts = s.splitBare(starts, end)
-		stop := starts[len(starts)-1]
-		if s.text[stop] == openMark {
-			open := stop
-			stop += strings.IndexByte(s.text[open:], closeMark) + 1
-			if stop > end {
-				s.nextLine += strings.Count(s.text[open:stop], "\n")
-				end, next = s.lineEnd(stop)
-			}
-		} else if length := strings.Index(s.text[stop:end], s.chunk.delimiter); length >= 0 {
-			stop += length
-		} else {
-			stop = end
-		}
-		starts = append(starts, stop+len(s.chunk.delimiter))
-		if stop == end {
-			break
-		}
-	}
-	s.starts = starts
-	s.at = next
-	s.nextLine++
-}
-
-// splitBare goes past the fields that have no quotes, as most are, until it is within a word of the line's end.
-func (s *splitter) splitBare(starts []int, end int) []int {
-	if len(s.chunk.delimiter) != 1 {
-		return starts
-	}
-	line := s.chunk.text[:end]
-	delimiter := s.chunk.delimiter[0]
-	at := starts[len(starts)-1]
-	if s.text[at] == openMark {
-		return starts
-	}
-	for at+swar.Bytes < len(line) {
-		length := swar.First(swar.Find(binary.LittleEndian.Uint64(line[at:at+swar.Bytes]), delimiter))
-		at += length
-		if line[at] != delimiter {
+		word := binary.LittleEndian.Uint64(text[at : at+swar.Bytes])
+		if byte(word) == openMark {
+			at = s.closeOf(at)
 			continue
 		}
-		at++
-		starts = append(starts, at)
-		if s.text[at] == openMark {
+		marks := swar.Find(word, delimiter[0]) | swar.Find(word, '\n')
+		if marks == 0 {
+			at += swar.Bytes
+			continue
+		}
+		at += swar.First(marks)
+		if text[at] == '\n' {
 			break
 		}
+		if len(delimiter) > 1 && !strings.HasPrefix(s.text[at:], delimiter) {
+			at++
+			continue
+		}
+		at += len(delimiter)
+		starts = append(starts, at)
 	}
-	return starts
+	s.at = at + 1
+	s.nextLine++
+	if text[at-1] == '\r' {
+		at--
+	}
+	starts = append(starts, at+len(delimiter))
+	s.starts = starts
+}
+
+// closeOf returns the end of a quoted field, and counts its line breaks.
+func (s *splitter) closeOf(at int) int {
+	for {
+		word := binary.LittleEndian.Uint64(s.chunk.text[at : at+swar.Bytes])
+		marks := swar.Find(word, closeMark) | swar.Find(word, '\n')
+		if marks == 0 {
+			at += swar.Bytes
+			continue
+		}
+		at += swar.First(marks) + 1
+		if s.text[at-1] == closeMark {
+			return at
+		}
+		s.nextLine++
+	}
 }
 
 // width is the number of fields in the current row.
