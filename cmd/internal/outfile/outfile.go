@@ -31,6 +31,8 @@ type File struct {
 	draft string
 	// existing is the file, device or pipe that the path named at the start, or nil.
 	existing fs.FileInfo
+	// cached counts the bytes since the system was last asked to put some on the disk.
+	cached int
 }
 
 // Create starts a file. A device, a pipe or a descriptor cannot be replaced, and is written directly.
@@ -105,7 +107,13 @@ func (f *File) Direct() *os.File {
 }
 
 func (f *File) Write(p []byte) (int, error) {
+	const mostCached = 4 << 20
 	n, err := f.file.Write(p)
+	f.cached += n
+	if f.cached >= mostCached && f.target != "" {
+		startWriteBack(f.file)
+		f.cached = 0
+	}
 	return n, explain(f.path, err)
 }
 

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package outfile
+
+import "os"
+
+func startWriteBack(*os.File) {}
