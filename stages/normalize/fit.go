@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/elmpipe/elmpipe/internal/parallel"
+	"github.com/elmpipe/elmpipe/internal/radix"
 	"github.com/elmpipe/elmpipe/stages/internal/featurespace"
 	"github.com/elmpipe/elmpipe/stages/internal/novelty"
 	"github.com/elmpipe/elmpipe/stages/stage"
@@ -210,7 +211,7 @@ func fitScale(method string, all moments, sorted []float64) scale {
 // presentSorted returns a sorted copy of the values that are not missing.
 func presentSorted(values []float64) []float64 {
 	sorted := slices.DeleteFunc(slices.Clone(values), stage.Missing)
-	slices.Sort(sorted)
+	radix.Sort(sorted)
 	return sorted
 }
 

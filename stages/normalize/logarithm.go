@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/elmpipe/elmpipe/internal/radix"
 	"github.com/elmpipe/elmpipe/stages/internal/featurespace"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
@@ -63,7 +64,7 @@ func logUnit(sorted []float64) float64 {
 	if len(sizes) == 0 {
 		return 0
 	}
-	slices.Sort(sizes)
+	radix.Sort(sizes)
 
 	zeros := 1 - float64(len(sizes))/float64(len(sorted))
 	straight := interpolatedQuantile(sizes, min(max(zeros, leastLinear), mostLinear))

@@ -3,6 +3,8 @@ package columns
 import (
 	"bytes"
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -19,6 +21,14 @@ type Span struct {
 	From, To int
 	// BatchStart is the number of the batch's first row in the whole input.
 	BatchStart int64
+}
+
+func (s Span) rows(yield func(int) bool) {
+	for row := s.From; row < s.To; row++ {
+		if !yield(row) {
+			return
+		}
+	}
 }
 
 // Reader gathers spans into a block, whose memory it reuses. It serves one goroutine.
@@ -71,15 +81,42 @@ func (r *Reader) Read(spans ...Span) (stage.Block, error) {
 	return r.block, nil
 }
 
-// Collect copies a span onto the end of a block that keeps growing. It does not mix with Read.
-func (r *Reader) Collect(span Span) (stage.Block, error) {
-	for j := range r.fields {
-		if err := r.appendColumn(j, span); err != nil {
-			return stage.Block{}, err
+// Collect copies some rows of a batch onto the end of a block, which will have total rows. It does not mix with Read.
+func (r *Reader) Collect(b Batch, rows []int, total int) (stage.Block, error) {
+	for j, field := range r.fields {
+		c := &r.owned[j]
+		if whole, ok := view(field, b.Arrays[j], 0, b.Rows); ok {
+			c.Float64 = appendRows(c.Float64, whole.Float64, field.Values(), rows, total)
+			c.Float32 = appendRows(c.Float32, whole.Float32, field.Values(), rows, total)
+			continue
+		}
+		if field.Kind == stage.Text {
+			r.appendText(j, b.Arrays[j], slices.Values(rows))
+			continue
+		}
+		for _, row := range rows {
+			if err := r.appendColumn(j, b.Span(row, row+1)); err != nil {
+				return stage.Block{}, err
+			}
 		}
 	}
-	r.block.Rows += span.To - span.From
+	r.block.Rows += len(rows)
 	return stage.Block{Rows: r.block.Rows, Columns: r.owned}, nil
+}
+
+func appendRows[T float](dst, values []T, width int, rows []int, total int) []T {
+	if values == nil {
+		return dst
+	}
+	dst = slices.Grow(dst, total*width-len(dst))
+	for _, row := range rows {
+		if width == 1 {
+			dst = append(dst, values[row])
+		} else {
+			dst = append(dst, values[row*width:][:width]...)
+		}
+	}
+	return dst
 }
 
 // view returns the rows without copying them, if Arrow's layout is already the one that a stage needs.
@@ -111,7 +148,7 @@ func (r *Reader) appendColumn(j int, span Span) error {
 	arr := span.Arrays[j]
 	c := &r.owned[j]
 	if field.Kind == stage.Text {
-		r.appendText(j, span)
+		r.appendText(j, arr, span.rows)
 		return nil
 	}
 	if err := checkKind(field, arr, span); err != nil {
@@ -168,16 +205,15 @@ func checkKind(field stage.Field, arr arrow.Array, span Span) error {
 	return nil
 }
 
-func (r *Reader) appendText(j int, span Span) {
+func (r *Reader) appendText(j int, arr arrow.Array, rows iter.Seq[int]) {
 	if r.codes[j] == nil {
 		r.codes[j] = map[string]int32{}
 	}
-	arr := span.Arrays[j]
 	c := &r.owned[j]
 	codes := r.codes[j]
 	text := arrowio.CellText(arr)
 	floating := kindOf(arr.DataType()) == stage.Number
-	for i := span.From; i < span.To; i++ {
+	for i := range rows {
 		if holder, _ := locate(arr, i); holder == nil || floating && stage.Missing(numberAt(arr, i)) {
 			c.Codes = append(c.Codes, -1)
 			continue

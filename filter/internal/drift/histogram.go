@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/elmpipe/elmpipe/internal/fold"
+	"github.com/elmpipe/elmpipe/internal/radix"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -84,7 +85,7 @@ func fitNumbers(column stage.Column, width, rows int) *Histogram {
 			sorted = append(sorted, v)
 		}
 	}
-	slices.Sort(sorted)
+	radix.Sort(sorted)
 	h.Cuts = quantileCuts(sorted)
 	h.Counts = make([]int64, len(h.Cuts)+1)
 	for _, v := range sorted {

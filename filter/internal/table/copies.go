@@ -114,12 +114,13 @@ func (job *scanJob) expand(copies *stage.Block, once stage.Block) {
 // collectCopies reads the copies that have the given numbers, which rise.
 func (v *View) collectCopies(wanted Columns, reader *columns.Reader, numbers []int64) (stage.Block, error) {
 	var block stage.Block
+	total := len(numbers)
 	var sources []int64
 	var end int64
 	err := v.eachWeighed(v.ctx, wanted, func(b columns.Batch, row int, copies int64) (err error) {
 		end += copies
 		for len(numbers) > 0 && numbers[0] < end {
-			block, err = reader.Collect(b.Span(row, row+1))
+			block, err = reader.Collect(b, []int{row}, total)
 			if err != nil {
 				return err
 			}

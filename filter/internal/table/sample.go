@@ -26,21 +26,13 @@ func (v *View) Sample(fields []stage.Field, n int) (stage.Block, []int64, error)
 	var block stage.Block
 	err = v.Table.each(v.ctx, wanted, func(b columns.Batch) (err error) {
 		end := b.Start + int64(b.Rows)
-		for len(unread) > 0 && unread[0] < end {
-			// Consecutive rows are copied as one span.
-			length := 1
-			for length < len(unread) && unread[length] == unread[0]+int64(length) && unread[length] < end {
-				length++
-			}
-			from := int(unread[0] - b.Start)
-			block, err = reader.Collect(b.Span(from, from+length))
-			if err != nil {
-				return err
-			}
-			unread = unread[length:]
+		var picked []int
+		for ; len(unread) > 0 && unread[0] < end; unread = unread[1:] {
+			picked = append(picked, int(unread[0]-b.Start))
 		}
+		block, err = reader.Collect(b, picked, len(rows))
 		v.Progress(end, v.Table.Rows)
-		return nil
+		return err
 	})
 	return block, rows, err
 }

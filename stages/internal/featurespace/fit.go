@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/elmpipe/elmpipe/internal/radix"
 	"github.com/elmpipe/elmpipe/stages/internal/novelty"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
 	"github.com/elmpipe/elmpipe/stages/stage"
@@ -171,7 +172,7 @@ func middleAndSpread(column stage.Column, rows, width, c int) (middle, spread fl
 	if n == 0 {
 		return 0, 0
 	}
-	slices.Sort(values)
+	radix.Sort(values)
 	spread = values[n-1-n/10]/2 - values[n/10]/2
 	if spread == 0 {
 		spread = values[n-1]/2 - values[0]/2

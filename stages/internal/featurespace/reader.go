@@ -49,7 +49,7 @@ func (r *Reader) Read(b stage.Block) (points kernel.Matrix, missing []int) {
 // the block's Start.
 func (r *Reader) ReadComplete(b stage.Block) (points kernel.Matrix, rows []int64) {
 	points, missing := r.Read(b)
-	r.rows = r.rows[:0]
+	r.rows = slices.Grow(r.rows[:0], b.Rows)
 	for i := range b.Rows {
 		if len(missing) > 0 && missing[0] == i {
 			missing = missing[1:]

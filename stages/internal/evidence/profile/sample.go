@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sort"
+
+	"github.com/elmpipe/elmpipe/internal/radix"
 )
 
 // sample is a stratified sample of a stream of values, in bounded memory. It keeps one value at random
@@ -90,7 +92,7 @@ func (s *sample) distribution() distribution {
 	if s.held != nil {
 		return weightedDistribution(s.held)
 	}
-	slices.Sort(s.kept)
+	radix.Sort(s.kept)
 	d := make(distribution, 0, len(s.kept))
 	for i, v := range s.kept {
 		if i+1 == len(s.kept) || s.kept[i+1] != v {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/elmpipe/elmpipe/internal/parallel"
+	"github.com/elmpipe/elmpipe/internal/radix"
 )
 
 const (
@@ -101,7 +102,7 @@ func quantileEdges(values []float64, rows []int32) (edges []float64) {
 			sorted = append(sorted, v)
 		}
 	}
-	slices.Sort(sorted)
+	radix.Sort(sorted)
 	if distinct := slices.Compact(slices.Clone(sorted)); len(distinct) < binCount {
 		return distinct[min(1, len(distinct)):]
 	}
