@@ -121,21 +121,17 @@ func (c *comparison) measureSilhouette(ctx context.Context) error {
 	}
 	places := sample.Places()
 	for i, clusters := range clusterings {
-		var points, labels []int
+		clusterings[i] = make([]int, len(places))
 		for point, place := range places {
-			if clusters[place] >= 0 {
-				points = append(points, point)
-				labels = append(labels, clusters[place])
-			}
+			clusterings[i][point] = clusters[place]
 		}
-		if labels == nil || slices.Min(labels) == slices.Max(labels) {
-			continue
-		}
-		values, err := silhouette.Values(ctx, sample.Points.Take(points), labels, c.in.Threads)
-		if err != nil {
-			return err
-		}
-		c.candidates[i].silhouette = stat.Mean(values, nil)
+	}
+	values, err := silhouette.OfEach(ctx, sample.Points, clusterings, c.in.Threads)
+	if err != nil {
+		return err
+	}
+	for i := range c.candidates {
+		c.candidates[i].silhouette = stat.Mean(slices.DeleteFunc(values[i], math.IsNaN), nil)
 	}
 	return nil
 }

@@ -4,7 +4,7 @@
 // The figure for a whole clustering is the mean adjusted Rand index. That for one cluster is the mean of
 // its best Jaccard match, |A ∩ B| / |A ∪ B| over the refit's clusters B (Hennig, 2007).
 //
-// A refit draws two samples of the input, and otherwise costs what a fit on at most 5,000 rows does.
+// A refit draws a sample of the input, and otherwise costs what a fit on at most 5,000 rows does.
 package stability
 
 import (
@@ -63,11 +63,12 @@ func Refit(ctx context.Context, in *stage.Input, subset stage.Subset, wanted fun
 
 	byRefit := make([][][]int, refits)
 	errs := make([]error, refits)
+	sample := &sharedSample{in: in}
 	countRefit := startProgress(in)
 	err := parallel.Each(ctx, in.Threads, refits, func(_, refit int) {
 		seeded := subset
 		seeded.Seed = rand.NewPCG(in.Seed, uint64(refit)).Uint64()
-		byRefit[refit], errs[refit] = refitOnce(ctx, in, seeded, wanted)
+		byRefit[refit], errs[refit] = refitOnce(ctx, in, seeded, sample, wanted)
 		countRefit()
 	})
 	if err != nil {
@@ -101,10 +102,14 @@ func startProgress(in *stage.Input) func() {
 	}
 }
 
-func refitOnce(ctx context.Context, in *stage.Input, subset stage.Subset, wanted func(stage.Field) bool) ([][]int, error) {
+func refitOnce(ctx context.Context, in *stage.Input, subset stage.Subset, sample *sharedSample, wanted func(stage.Field) bool) ([][]int, error) {
 	model, err := in.FitSubset(ctx, subset)
 	if err != nil {
 		return nil, err
 	}
-	return Clusterings(in, model, SampleSize(in), wanted)
+	block, err := sample.of(model.Inputs())
+	if err != nil {
+		return nil, err
+	}
+	return label(block, model, wanted)
 }
