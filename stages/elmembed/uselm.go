@@ -48,7 +48,7 @@ func (f *fitting) fitUSELM(ctx context.Context, m *model) error {
 	case len(gamma) <= dims:
 		f.in.Cautionf("the rows span only %d of the %d coordinates asked for", len(gamma)-1, dims)
 	}
-	m.SetOutput(vectors.Slice(0, f.Hidden, 1, len(gamma)))
+	m.SetOutput(vectors.Slice(0, f.Hidden, 1, min(len(gamma), dims+1)))
 	return nil
 }
 

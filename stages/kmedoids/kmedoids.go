@@ -82,7 +82,7 @@ func (o *Options) Fit(ctx context.Context, in *stage.Input) (stage.Model, error)
 	// already drawn the outliers in, so there the squares serve better.
 	isPlain := metric == partition.Euclidean && setup.Space.View == nil
 	dissimilarity := kernel.Metric{Op: metric.Op(), Root: isPlain}
-	search := pam.Options{Metric: dissimilarity, Seed: in.Seed, Threads: in.Threads, Rough: setup.Rough}
+	search := pam.Options{Metric: dissimilarity, Seed: in.Seed, Threads: in.Threads, Rough: setup.Rough, Start: setup.Start}
 	found, err := pam.Search(ctx, setup.Points, setup.K, search)
 	if err != nil {
 		return nil, err

@@ -51,8 +51,8 @@ func chooseReference(ctx context.Context, in *stage.Input, sample kernel.Matrix,
 // separate groups of more than Neighbors. It returns no more rows than the reference has.
 func (r *reference) smallGroups(ctx context.Context, sample kernel.Matrix, threads int) ([]int, error) {
 	reaches := make([]float64, sample.Rows)
-	err := neighbors.EachRow(ctx, kernel.SquaredEuclidean, sample, r.Points, threads, func(i int, squares []float32) {
-		reaches[i] = r.reach(nearestOthers(nil, squares, r.Neighbors))
+	err := neighbors.EachRow(ctx, kernel.SquaredEuclidean, sample, r.Points, threads, func(i int, squares []float32, selector *neighbors.Selector) {
+		reaches[i] = r.reach(nearestOthers(selector, squares, r.Neighbors))
 	})
 	if err != nil {
 		return nil, err
@@ -60,10 +60,10 @@ func (r *reference) smallGroups(ctx context.Context, sample kernel.Matrix, threa
 
 	sparsest := highest(reaches, r.Points.Rows)
 	inGroup := make([]bool, len(sparsest))
-	err = neighbors.EachRow(ctx, kernel.SquaredEuclidean, sample.Take(sparsest), sample, threads, func(i int, squares []float32) {
-		last := nearestOthers(nil, squares, r.Neighbors)[r.Neighbors-1]
-		isTight := tightness*float64(root(last.square)) < reaches[sparsest[i]]
-		inGroup[i] = isTight && isCutOff(squares, last.square)
+	err = neighbors.EachRow(ctx, kernel.SquaredEuclidean, sample.Take(sparsest), sample, threads, func(i int, squares []float32, selector *neighbors.Selector) {
+		last := nearestOthers(selector, squares, r.Neighbors)[r.Neighbors-1]
+		isTight := tightness*float64(root(last.Value)) < reaches[sparsest[i]]
+		inGroup[i] = isTight && isCutOff(squares, last.Value)
 	})
 	var grouped []int
 	for i, row := range sparsest {

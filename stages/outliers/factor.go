@@ -9,9 +9,6 @@ import (
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/neighbors"
 )
 
-// rowsPerStep keeps the distances that are being searched within a core's cache.
-const rowsPerStep = 8
-
 // reference holds the sampled rows that every row is compared with.
 type reference struct {
 	Neighbors int           `json:"neighbors"`
@@ -26,15 +23,15 @@ type reference struct {
 func fitReference(ctx context.Context, points kernel.Matrix, k, threads int) (*reference, error) {
 	r := &reference{Neighbors: k, Points: points, Radii: make([]float32, points.Rows), Reaches: make([]float32, points.Rows)}
 	spread := spreadOf(points)
-	err := neighbors.EachRow(ctx, kernel.SquaredEuclidean, points, points, threads, func(i int, squares []float32) {
-		r.Radii[i] = radius(squares, k, spread)
+	err := neighbors.EachRow(ctx, kernel.SquaredEuclidean, points, points, threads, func(i int, squares []float32, selector *neighbors.Selector) {
+		r.Radii[i] = radius(selector, squares, k, spread)
 	})
 	if err != nil {
 		return nil, err
 	}
 	// The reaches need every radius. Searching again costs less memory than keeping all the neighbours.
-	err = neighbors.EachRow(ctx, kernel.SquaredEuclidean, points, points, threads, func(i int, squares []float32) {
-		r.Reaches[i] = float32(r.reach(nearestOthers(nil, squares, k)))
+	err = neighbors.EachRow(ctx, kernel.SquaredEuclidean, points, points, threads, func(i int, squares []float32, selector *neighbors.Selector) {
+		r.Reaches[i] = float32(r.reach(nearestOthers(selector, squares, k)))
 	})
 	return r, err
 }
@@ -42,37 +39,21 @@ func fitReference(ctx context.Context, points kernel.Matrix, k, threads int) (*r
 func root(square float32) float32 { return float32(math.Sqrt(float64(square))) }
 
 // reach is the mean distance to the neighbours, where none counts as nearer than its own radius.
-func (r *reference) reach(nearest []neighbor) float64 {
+func (r *reference) reach(nearest []neighbors.Ranked) float64 {
 	sum := 0.0
 	for _, n := range nearest {
-		sum += float64(max(root(n.square), r.Radii[n.index]))
+		sum += float64(max(root(n.Value), r.Radii[n.Index]))
 	}
 	return sum / float64(len(nearest))
 }
 
 // factor is the neighbours' mean density over that of the row whose neighbours they are.
-func (r *reference) factor(nearest []neighbor) float64 {
+func (r *reference) factor(nearest []neighbors.Ranked) float64 {
 	density := 0.0
 	for _, n := range nearest {
-		density += 1 / float64(r.Reaches[n.index])
+		density += 1 / float64(r.Reaches[n.Index])
 	}
 	return r.reach(nearest) * density / float64(len(nearest))
-}
-
-// newScorer returns a function, for one goroutine, that sets each point's local outlier factor.
-func (r *reference) newScorer() func(points kernel.Matrix, scores []float64) {
-	packed := kernel.Pack(r.Points)
-	squares := kernel.NewMatrix(rowsPerStep, packed.Stride())
-	scratch := make([]neighbor, 0, r.Neighbors+1)
-	return func(points kernel.Matrix, scores []float64) {
-		for from := 0; from < points.Rows; from += rowsPerStep {
-			step := points.Slice(from, min(from+rowsPerStep, points.Rows))
-			kernel.Pairwise(kernel.SquaredEuclidean, squares.Data, step, packed)
-			for i := range step.Rows {
-				scores[from+i] = r.factor(nearestOthers(scratch, squares.Row(i)[:r.Points.Rows], r.Neighbors))
-			}
-		}
-	}
 }
 
 // valid reports whether a reference read from a file can score points of that many coordinates.

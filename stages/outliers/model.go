@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/elmpipe/elmpipe/stages/internal/featurespace"
+	"github.com/elmpipe/elmpipe/stages/internal/numerics/neighbors"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -13,6 +14,8 @@ type model struct {
 	*featurespace.Space `json:"space"`
 	reference
 	Threshold float64 `json:"threshold"`
+
+	index *index
 }
 
 // Load implements stage.Fitter.
@@ -27,6 +30,7 @@ func (*Options) Load(saved []byte, inputs []stage.Field) (stage.Model, error) {
 	if !m.valid(m.Dims()) || m.Threshold < 1 {
 		return nil, errors.New("its sample does not match its space")
 	}
+	m.index = newIndex(m.Points, m.Neighbors)
 	return &m, nil
 }
 
@@ -36,12 +40,12 @@ func (m *model) Outputs() []stage.Field {
 
 func (m *model) NewMapper() stage.Mapper {
 	reader := m.NewReader()
-	score := m.newScorer()
+	search := m.index.newSearch(m.Neighbors)
 	return func(in, out stage.Block) error {
 		scores := out.Columns[0].Float64
 		flags := out.Columns[1].Float64
 		points, missing := reader.Read(in)
-		score(points, scores)
+		search(points, func(row int, nearest []neighbors.Ranked) { scores[row] = m.factor(nearest) })
 		for i := range in.Rows {
 			flags[i] = 0
 			if scores[i] > m.Threshold {

@@ -89,5 +89,5 @@ func (o *Options) Fit(ctx context.Context, in *stage.Input) (stage.Model, error)
 	if err != nil {
 		return nil, err
 	}
-	return &model{Space: sample.Space, reference: *fitted, Threshold: cmp.Or(o.Threshold, defaultThreshold)}, nil
+	return &model{Space: sample.Space, reference: *fitted, Threshold: cmp.Or(o.Threshold, defaultThreshold), index: newIndex(fitted.Points, neighbors)}, nil
 }

@@ -4,7 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/elmpipe/elmpipe/internal/radix"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
+	"github.com/elmpipe/elmpipe/stages/internal/numerics/neighbors"
 )
 
 const (
@@ -21,11 +23,11 @@ const (
 // A point with k copies has a k-distance of next to 0 and so a huge density, beside which every other row
 // would be an outlier. Counts, ratings and prices are full of such points. Their radius is instead the distance
 // to the nearest point that differs, which is the finest scale that the data has there.
-func radius(squares []float32, k int, spread float64) float32 {
-	nearest := nearestOthers(nil, squares, k)
-	last := nearest[k-1].square
+func radius(selector *neighbors.Selector, squares []float32, k int, spread float64) float32 {
+	nearest := nearestOthers(selector, squares, k)
+	last := nearest[k-1].Value
 	noise := floatNoise * spread
-	if distinct := slices.CompactFunc(nearest, func(a, b neighbor) bool { return a.square == b.square }); 2*len(distinct) < k {
+	if distinct := slices.CompactFunc(nearest, func(a, b neighbors.Ranked) bool { return a.Value == b.Value }); 2*len(distinct) < k {
 		noise = roundingNoise * spread
 	}
 	squaredNoise := float32(noise * noise)
@@ -71,6 +73,6 @@ func spreadOf(points kernel.Matrix) float64 {
 
 // lowerMedian sorts the values.
 func lowerMedian(values []float64) float64 {
-	slices.Sort(values)
+	radix.Sort(values)
 	return values[(len(values)-1)/2]
 }

@@ -70,35 +70,36 @@ func (v *View) Dims() int {
 
 // NewMapper implements featurespace.View.
 func (v *View) NewMapper() func(embedded kernel.Matrix) kernel.Matrix {
-	var mix func(kernel.Matrix) kernel.Matrix
+	const tileRows = 96 // few enough to stay in the cache from one step to the next
+	mix := func(blend kernel.Matrix) kernel.Matrix { return blend }
 	if v.Mixing != nil {
 		mix = linalg.NewProduct(*v.Mixing)
 	}
+	linearWeights := slices.Repeat([]float32{v.LinearWeight}, v.Linear)
 	var blend, viewed kernel.Matrix
 	return func(embedded kernel.Matrix) kernel.Matrix {
 		viewed.Resize(embedded.Rows, v.Dims())
-		if mix == nil {
-			v.blend(viewed, embedded)
-		} else {
-			blend.Resize(embedded.Rows, v.BlendDims())
-			v.blend(blend, embedded)
+		for from := 0; from < embedded.Rows; from += tileRows {
+			tile := embedded.Slice(from, min(from+tileRows, embedded.Rows))
+			blend.Resize(tile.Rows, v.BlendDims())
+			v.blend(blend, tile, linearWeights)
 			mixed := mix(blend)
-			for i := range viewed.Rows {
-				copy(viewed.Row(i), mixed.Row(i)[:blend.Cols])
+			for i := range tile.Rows {
+				point := viewed.Row(from + i)
+				copy(point, mixed.Row(i)[:blend.Cols])
+				if v.Positions != nil {
+					copy(point[blend.Cols:], v.Positions.Row(v.PartOf(tile.Row(i))))
+				}
 			}
-		}
-		for i := 0; v.Positions != nil && i < viewed.Rows; i++ {
-			copy(viewed.Row(i)[v.BlendDims():], v.Positions.Row(v.PartOf(embedded.Row(i))))
 		}
 		return viewed
 	}
 }
 
-// blend sets the leading columns of dst. Each product is rounded on its own, so that every processor
+// blend fills dst. Each product is rounded on its own, so that every processor
 // gives the same result.
-func (v *View) blend(dst, embedded kernel.Matrix) {
+func (v *View) blend(dst, embedded kernel.Matrix, linearWeights []float32) {
 	lead := 1 + len(v.Weights)
-	linearWeights := slices.Repeat([]float32{v.LinearWeight}, v.Linear)
 	kernel.ScaleColumns(dst, 1, embedded, 0, v.Weights)
 	kernel.ScaleColumns(dst, lead, embedded, embedded.Cols-v.Unused-v.Linear, linearWeights)
 	for i := range embedded.Rows {

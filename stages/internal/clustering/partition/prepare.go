@@ -9,6 +9,7 @@ import (
 	"github.com/elmpipe/elmpipe/stages/internal/embedding/viewfit"
 	"github.com/elmpipe/elmpipe/stages/internal/featurespace"
 	"github.com/elmpipe/elmpipe/stages/internal/findings"
+	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -31,6 +32,8 @@ type Setup struct {
 	K int
 	// Rough says that the search of the sample should be brief.
 	Rough bool
+	// Start may hold K points near which the centres are likely to lie.
+	Start kernel.Matrix
 	// choice is set if K was chosen here. NewCenters announces it.
 	choice *choosek.Choice
 	// bounds is nil without limits on size, and offsets is set if HoldLimits had to move the borders.
@@ -63,8 +66,8 @@ func Prepare(ctx context.Context, in *stage.Input, r Request) (*Setup, error) {
 	if err := sample.Watch(ctx, in.Seed); err != nil {
 		return nil, err
 	}
-	setup.Sample, err = viewFor(ctx, in, sample, setup.K)
-	if err != nil {
+	setup.Sample = sample
+	if err := setup.takeView(ctx, in, r.Metric); err != nil {
 		return nil, err
 	}
 	setup.Rough = isCostly(in, usual, setup.K, setup.Points.Cols)
@@ -121,21 +124,25 @@ func (s *Setup) chooseK(ctx context.Context, in *stage.Input) (err error) {
 	return nil
 }
 
-// viewFor returns the sample in the view for k, if the features are a hinted embedding.
-func viewFor(ctx context.Context, in *stage.Input, sample *featurespace.Sample, k int) (*featurespace.Sample, error) {
+// takeView puts the sample in the view for k, if the features are a hinted embedding.
+func (s *Setup) takeView(ctx context.Context, in *stage.Input, metric Metric) error {
 	hint, err := viewfit.Of(in.Features)
-	if hint == nil || k < 2 {
-		return sample, err
+	if hint == nil || s.K < 2 {
+		return err
 	}
-	viewed, _, err := hint.ViewSample(ctx, in, sample, k)
+	viewed, view, err := hint.ViewSample(ctx, in, s.Sample, s.K)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// A view can merge rows that the whole embedding keeps apart.
-	if len(distinctPoints(viewed.Points, k)) < k {
-		return sample, nil
+	if len(distinctPoints(viewed.Points, s.K)) < s.K {
+		return nil
 	}
-	return viewed, nil
+	s.Sample = viewed
+	if metric == Euclidean && view.Centers.Rows == s.K {
+		s.Start = view.Centers
+	}
+	return nil
 }
 
 // announce tells the user the chosen k, with the verdict that score and the report will give the same clusters.

@@ -24,14 +24,26 @@ func principalBasis(x kernel.Matrix, random *rand.Rand) *mat.Dense {
 		linalg.AddToDiagonal(basis, 1)
 		return basis
 	}
-	columns := transposed(x)
+	multiply := newGramProduct(x)
 	basis.Apply(func(_, _ int, _ float64) float64 { return random.NormFloat64() }, basis)
 	for range powerIterations {
-		scores := linalg.Project(x, linalg.Narrow(basis))
-		basis.Copy(linalg.Widen(linalg.Project(columns, transposed(scores))).T())
+		basis = linalg.Widen(multiply(linalg.Narrow(basis)))
 		linalg.Orthonormalize(basis)
 	}
 	return basis
+}
+
+// newGramProduct returns a function that multiplies rows by XᵀX. It forms that matrix only if doing so costs less than
+// multiplying by its two factors in every iteration.
+func newGramProduct(x kernel.Matrix) func(rows kernel.Matrix) kernel.Matrix {
+	columns := transposed(x)
+	if x.Cols > powerIterations*maxAxes {
+		return func(rows kernel.Matrix) kernel.Matrix {
+			return transposed(linalg.Project(columns, transposed(linalg.Project(x, rows))))
+		}
+	}
+	gram := linalg.Project(columns, columns)
+	return func(rows kernel.Matrix) kernel.Matrix { return linalg.Project(rows, gram) }
 }
 
 // principalAxes returns a covariance's eigenvalues, falling, and its eigenvectors as rows.

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/elmpipe/elmpipe/internal/radix"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
 )
 
@@ -37,7 +38,7 @@ func columnOf(x kernel.Matrix, j int) []float64 {
 // describe overwrites the values. It bounds them twice: by their own range, and by that of the distinct
 // values, in which a much-repeated code such as -999 is just one wild value.
 func describe(values []float64) column {
-	slices.Sort(values)
+	radix.Sort(values)
 	if values[0] == values[len(values)-1] {
 		return column{low: values[0], high: values[0], mean: values[0]}
 	}

@@ -15,9 +15,13 @@ const edgeDecay = 4
 // link returns the neighbour graph of the kept rows. No edge joins two groups, so the first spectral
 // coordinates tell the groups apart, and the later ones cut them up.
 func link(ctx context.Context, rows *sample, found *groups, o Options) (elm.Graph, error) {
-	nearest, err := neighbors.Find(ctx, rows.dithered.Take(found.kept), o.Neighbors, o.Threads)
-	if err != nil {
-		return elm.Graph{}, err
+	nearest := found.field.Nearest(o.Neighbors)
+	if len(nearest) < len(found.kept) { // the search for groups left out some rows, or did not go so far
+		var err error
+		nearest, err = neighbors.Find(ctx, rows.dithered.Take(found.kept), o.Neighbors, o.Threads)
+		if err != nil {
+			return elm.Graph{}, err
+		}
 	}
 	graph := elm.NewGraph(nearest)
 	radii := neighbors.Radii(nearest, o.Neighbors)

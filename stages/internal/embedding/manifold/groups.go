@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/elmpipe/elmpipe/stages/internal/embedding/viewfit"
+	"github.com/elmpipe/elmpipe/stages/internal/numerics/density"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/neighbors"
 )
 
@@ -15,6 +16,8 @@ type groups struct {
 	ofRow []int
 	// kept lists the rows that are not near-duplicates of others.
 	kept []int
+	// field is the density of those that are not remote.
+	field *density.Field
 }
 
 // findGroups splits the dithered bulk at its gaps. Each remote group is one more group.
@@ -25,7 +28,7 @@ func findGroups(ctx context.Context, rows *sample, threads int) (*groups, error)
 	}
 	groupOf := field.Groups()
 
-	found := &groups{kept: thinned.kept}
+	found := &groups{kept: thinned.kept, field: field}
 	found.Dimension = float32(field.Dimension())
 	found.Parts = slices.Max(groupOf) + 1
 	found.Joins = field.Joins(groupOf)

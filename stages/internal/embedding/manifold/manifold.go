@@ -127,7 +127,7 @@ func learnSpectrum(ctx context.Context, activations *mat.Dense, rows *sample, fo
 	if err != nil {
 		return kernel.Matrix{}, nil, err
 	}
-	gamma, vectors, err := solve(takeRows(activations, found.kept), graph, max(viewfit.MaxChosenK, o.Dims+1))
+	gamma, vectors, err := solve(takeRows(activations, found.kept), graph, o.Dims)
 	if err != nil {
 		return kernel.Matrix{}, nil, err
 	}

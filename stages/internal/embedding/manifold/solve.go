@@ -6,13 +6,15 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/elmpipe/elmpipe/stages/internal/embedding/viewfit"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/elm"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/linalg"
 )
 
-// solve finds the output weights v of the smallest γ in HᵀLH v = γ HᵀDH v, where each Hv has mean 0
-// and variance 1 under the degrees D. It overwrites h, which has a row for each point of the graph.
+// solve finds the smallest γ, as many as a hint needs, and the output weights v of the first count, in
+// HᵀLH v = γ HᵀDH v, where each Hv has mean 0 and variance 1 under the degrees D.
+// It overwrites h, which has a row for each point of the graph.
 func solve(h *mat.Dense, graph elm.Graph, count int) (gamma []float64, vectors *mat.Dense, err error) {
 	points, nodes := h.Dims()
 	degrees := graph.Degrees(points)
@@ -40,7 +42,8 @@ func solve(h *mat.Dense, graph elm.Graph, count int) (gamma []float64, vectors *
 	if gamma == nil {
 		return nil, nil, elm.ErrUnsolvable
 	}
-	for c := range gamma {
+	gamma = gamma[:min(len(gamma), max(viewfit.MaxChosenK, count+1), nodes-1)]
+	for c := range min(count, len(gamma)) {
 		column := mat.Col(nil, c, vectors)
 		// A row's activations sum to 1, so subtracting a constant from the weights centres Hv.
 		floats.AddConst(-floats.Dot(mean, column), column)

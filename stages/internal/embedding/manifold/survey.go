@@ -31,10 +31,7 @@ func Survey(ctx context.Context, points kernel.Matrix, seed uint64, threads int)
 }
 
 func surveyDensity(ctx context.Context, points kernel.Matrix, threads int) (*density.Field, thinning, error) {
-	thinned, err := thin(ctx, points)
-	if err != nil {
-		return nil, thinned, err
-	}
+	thinned := thin(points)
 	field, err := density.Survey(ctx, points.Take(thinned.kept), thinned.weights(), threads)
 	return field, thinned, err
 }

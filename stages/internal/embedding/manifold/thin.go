@@ -1,11 +1,11 @@
 package manifold
 
 import (
-	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
-	"github.com/elmpipe/elmpipe/stages/internal/numerics/neighbors"
 )
 
 // duplicateRadius is the share of the points' deviation within which two of them are near-duplicates.
@@ -19,23 +19,51 @@ type thinning struct {
 	keptFor []int
 }
 
-// thin takes points whose total variance is 1.
-func thin(ctx context.Context, points kernel.Matrix) (thinning, error) {
-	limit := float32(duplicateRadius * duplicateRadius)
+// thin takes points whose total variance is 1. Each point, in order, either stays or was claimed by an earlier one.
+func thin(points kernel.Matrix) thinning {
+	// Only points that are near in the most varied coordinate can be near in all.
+	heights := widestColumn(points)
+	order := make([]int, points.Rows)
+	sorted := slices.Clone(heights)
+	floats.Argsort(sorted, order)
+
 	t := thinning{keptFor: slices.Repeat([]int{-1}, points.Rows)}
-	// One thread visits the points in order, so each either stays or was claimed by an earlier one.
-	err := neighbors.EachRow(ctx, kernel.SquaredEuclidean, points, points, 1, func(i int, squares []float32) {
+	for i, height := range heights {
 		if t.keptFor[i] >= 0 {
-			return
+			continue
 		}
-		for offset, square := range squares[i:] {
-			if square <= limit && t.keptFor[i+offset] < 0 {
-				t.keptFor[i+offset] = len(t.kept)
+		first, _ := slices.BinarySearch(sorted, height-duplicateRadius)
+		for rank := first; rank < len(sorted) && sorted[rank] <= height+duplicateRadius; rank++ {
+			other := order[rank]
+			if t.keptFor[other] < 0 && areNear(points.Row(i), points.Row(other)) {
+				t.keptFor[other] = len(t.kept)
 			}
 		}
+		t.keptFor[i] = len(t.kept)
 		t.kept = append(t.kept, i)
-	})
-	return t, err
+	}
+	return t
+}
+
+func widestColumn(points kernel.Matrix) []float64 {
+	squares := make([]float64, points.Cols)
+	for i := range points.Rows {
+		for j, v := range points.Row(i) {
+			squares[j] += float64(v * v) // the points are centred
+		}
+	}
+	return columnOf(points, floats.MaxIdx(squares))
+}
+
+func areNear(a, b []float32) bool {
+	var square float32
+	for j, v := range a {
+		square += float32((v - b[j]) * (v - b[j]))
+		if square > duplicateRadius*duplicateRadius {
+			return false
+		}
+	}
+	return true
 }
 
 // weights say how many typical points each kept one stands for, and at least 1. So a tight cluster keeps

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/elmpipe/elmpipe/internal/radix"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/density"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
 )
@@ -57,7 +58,7 @@ func ditherOf(x kernel.Matrix, spreads []float64) kernel.Matrix {
 
 // findSteps returns the step of each value that occurs more than once, and the commonest of those.
 func findSteps(values []float64) (steps map[float64]float64, commonest float64) {
-	sorted := slices.Sorted(slices.Values(values))
+	sorted := radix.Sorted(values)
 	steps = map[float64]float64{}
 	// A fill or a floor may stand for any other value, so its step is as wide as the column.
 	fillStep := 2 * stat.PopStdDev(values, nil)

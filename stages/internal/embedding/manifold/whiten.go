@@ -19,6 +19,8 @@ import (
 const (
 	// Each round finds truer neighbours than the one before.
 	whiteningRounds = 3
+	// A round before the last only prepares the next, so the neighbours of this many points are enough for it.
+	roughPoints = 750
 	// Shrinkage, a share of the mean variance between neighbours, limits how far a direction is stretched.
 	shrinkage = 0.5
 	// A column is narrow if its deviation is under this share of the widest.
@@ -36,16 +38,21 @@ const (
 func whiten(ctx context.Context, points kernel.Matrix, deviations []float64, basis *mat.Dense, threads int) (kernel.Matrix, error) {
 	reduced := linalg.Project(points.Take(points.DistinctRows()), linalg.Narrow(basis))
 	noise := noiseIn(basis, deviations)
+	wide := linalg.Widen(reduced)
 	whitened := reduced
 	axes := mat.NewDense(reduced.Cols, reduced.Cols, nil)
 	linalg.AddToDiagonal(axes, 1)
 	// The fewer the axes, the less a further round can find.
-	for range min(whiteningRounds, reduced.Cols-1) {
-		nearest, err := neighbors.Find(ctx, whitened, density.Neighbors, threads)
+	for left := min(whiteningRounds, reduced.Cols-1); left > 0; left-- {
+		asked := roughPoints
+		if left == 1 {
+			asked = whitened.Rows
+		}
+		nearest, err := neighbors.FindSome(ctx, whitened, asked, density.Neighbors, threads)
 		if err != nil {
 			return kernel.Matrix{}, err
 		}
-		covariance := neighborCovariance(linalg.Widen(reduced), nearest)
+		covariance := neighborCovariance(wide, nearest)
 		covariance.Add(covariance, noise)
 		meanVariance := mat.Trace(covariance) / float64(reduced.Cols)
 		linalg.AddToDiagonal(covariance, cmp.Or(shrinkage*meanVariance, 1))

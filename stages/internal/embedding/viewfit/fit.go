@@ -13,29 +13,35 @@ import (
 )
 
 const (
-	// A view's trial clustering looks at this many rows, and takes the best of this many runs.
-	trialRows     = 4000
-	trialRestarts = 16
+	// A view's trial clustering looks at this many rows.
+	trialRows = 4000
 	// residualWeight is the weight of the directions in which the trial's centres do not differ. It is
 	// enough to make a medoid typical in those too.
 	residualWeight = 0.15
 )
 
+// Fitted is a view, and what its fit learned of the clusters.
+type Fitted struct {
+	*embedding.View
+	// Centers are those of the trial, in the view. There are none if no trial was needed.
+	Centers kernel.Matrix
+}
+
 // FitView returns the view for k clusters, where k is at least 2. embedded is a sample, as it was written.
 //
 // In many directions no row lies near the middle of its cluster, so medoids tilt their borders at random.
 // A trial k-means therefore finds the directions that part the clusters, and the view shrinks the others.
-func (h *Hint) FitView(ctx context.Context, embedded kernel.Matrix, k int, seed uint64, threads int) (*embedding.View, error) {
+func (h *Hint) FitView(ctx context.Context, embedded kernel.Matrix, k int, seed uint64, threads int) (*Fitted, error) {
 	view := h.blendFor(k, embedded)
 	embedded = embedded.Thinned(trialRows)
 	positions, empty := countPositions(view, embedded)
 	if k == positions || k > view.BlendDims() {
-		return view, nil
+		return &Fitted{View: view}, nil
 	}
 	// No centre is spent on the parts that the rows lack.
 	points := view.NewMapper()(embedded)
-	options := lloyd.Options{Restarts: trialRestarts, Seed: seed, Threads: threads}
-	trial, err := lloyd.Fit(ctx, points, max(k-empty, 1), options)
+	options := lloyd.Options{Seed: seed, Threads: threads}
+	trial, err := lloyd.Race(ctx, points, max(k-empty, 1), options)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +51,19 @@ func (h *Hint) FitView(ctx context.Context, embedded kernel.Matrix, k int, seed 
 		return nil, err
 	}
 	view.Mixing = shrinkOutside(trial.Centers.Columns(0, view.BlendDims()))
-	return view, nil
+	return &Fitted{View: view, Centers: mixed(trial.Centers, view.Mixing)}, nil
+}
+
+// mixed multiplies the leading coordinates of the points by mixing, if there is one.
+func mixed(points kernel.Matrix, mixing *kernel.Matrix) kernel.Matrix {
+	if mixing == nil {
+		return points
+	}
+	leading := linalg.Project(points.Columns(0, mixing.Cols), *mixing)
+	for i := range points.Rows {
+		copy(points.Row(i), leading.Row(i))
+	}
+	return points
 }
 
 // shrinkOutside returns the matrix that keeps the directions in which the centres differ, and multiplies

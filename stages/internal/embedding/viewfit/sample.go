@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/elmpipe/elmpipe/stages/internal/embedding"
 	"github.com/elmpipe/elmpipe/stages/internal/featurespace"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
 	"github.com/elmpipe/elmpipe/stages/stage"
@@ -12,17 +11,17 @@ import (
 
 // ViewSample fits the view for k to a sample of the embedding, and returns the sample in that view. It adds
 // rows of any part that is too small to have been drawn.
-func (h *Hint) ViewSample(ctx context.Context, in *stage.Input, sample *featurespace.Sample, k int) (*featurespace.Sample, *embedding.View, error) {
+func (h *Hint) ViewSample(ctx context.Context, in *stage.Input, sample *featurespace.Sample, k int) (*featurespace.Sample, *Fitted, error) {
 	embedded := sample.Verbatim()
 	view, err := h.FitView(ctx, embedded.Points, k, in.Seed, in.Threads)
 	if err != nil {
 		return nil, nil, err
 	}
-	viewed, err := sample.WithView(view)
+	viewed, err := sample.WithView(view.View)
 	if err != nil {
 		return nil, nil, err
 	}
-	sizes := partSizes(view, embedded.Points)
+	sizes := partSizes(view.View, embedded.Points)
 	if sizes == nil || slices.Min(sizes) >= PartRows || !sample.Partial(in) {
 		return viewed, view, nil
 	}

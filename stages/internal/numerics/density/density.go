@@ -36,6 +36,8 @@ type Field struct {
 	points kernel.Matrix
 	// weights say how many points each one counts as, in the size of a group.
 	weights []float64
+	// nearest lists each point's searchedNeighbors.
+	nearest [][]neighbors.Neighbor
 	// links joins each point to its nearest. gabriel is sparser, but reaches across every gap.
 	links   []edge
 	gabriel []edge
@@ -56,16 +58,25 @@ func Survey(ctx context.Context, points kernel.Matrix, weights []float64, thread
 	if err != nil {
 		return nil, err
 	}
-	nearest = neighbors.First(nearest, Neighbors)
-	links := neighbors.Edges(nearest)
+	linked := neighbors.First(nearest, Neighbors)
+	links := neighbors.Edges(linked)
 	return &Field{
 		points:            points,
 		weights:           weights,
+		nearest:           nearest,
 		links:             withLogLengths(links),
 		gabriel:           withLogLengths(gabriel),
 		adjacent:          neighbors.Adjacency(points.Rows, slices.Concat(links, gabriel)),
-		inverseDimensions: inverseDimensions(nearest),
+		inverseDimensions: inverseDimensions(linked),
 	}, nil
+}
+
+// Nearest returns each point's k nearest others, or nil if the survey did not search so far.
+func (f *Field) Nearest(k int) [][]neighbors.Neighbor {
+	if k > searchedNeighbors {
+		return nil
+	}
+	return neighbors.First(f.nearest, k)
 }
 
 // inverseDimensions uses that in m dimensions the k-th neighbour's distance grows as k^(1/m). So the mean

@@ -49,5 +49,5 @@ func (g Graph) Roughness(h *mat.Dense) *mat.Dense {
 			floats.AddScaled(row, -g.Weights[i], h.RawRowView(other))
 		}
 	}
-	return kernel.TransposedProduct(h, lh)
+	return kernel.SymmetricProduct(h, lh)
 }

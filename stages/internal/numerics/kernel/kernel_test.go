@@ -181,3 +181,17 @@ func TestWithinSeesEveryPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestThinningKeepsEveryGroupOfRowsThatComeInTurns(t *testing.T) {
+	for _, most := range []int{300, 400, 800} {
+		for _, groups := range []int{2, 3, 4} {
+			counts := make([]int, groups)
+			for _, row := range NewMatrix(1200, 1).SpreadRows(most) {
+				counts[row%groups]++
+			}
+			if 2*groups*slices.Min(counts) < most {
+				t.Errorf("%d rows fall into the groups as %v", most, counts)
+			}
+		}
+	}
+}

@@ -21,6 +21,7 @@ package kernel
 import (
 	"encoding/binary"
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -132,12 +133,19 @@ func (m Matrix) Columns(from, to int) Matrix {
 }
 
 // Thinned returns a copy of at most that many rows, evenly spread.
-func (m Matrix) Thinned(most int) Matrix {
+func (m Matrix) Thinned(most int) Matrix { return m.Take(m.SpreadRows(most)) }
+
+// SpreadRows lists one row from each of at most that many equal stretches. The place within a stretch varies, since
+// a fixed step would miss whole groups of a table whose rows come in turns.
+func (m Matrix) SpreadRows(most int) []int {
+	random := rand.New(rand.NewPCG(0, 0))
 	rows := make([]int, min(m.Rows, most))
 	for i := range rows {
-		rows[i] = i * m.Rows / len(rows)
+		from := i * m.Rows / len(rows)
+		to := (i + 1) * m.Rows / len(rows)
+		rows[i] = from + random.IntN(to-from)
 	}
-	return m.Take(rows)
+	return rows
 }
 
 // Clone returns a copy that shares no memory with m.

@@ -75,12 +75,10 @@ func Nearest(op Op, rows Matrix, targets *Packed, index []int32, distance []floa
 	})
 }
 
-// Minima returns the least value of each whole run of that length, which must be a multiple of Panel.
-func Minima(x []float32, length int) []float32 {
-	require(length > 0 && length%Panel == 0)
-	least := make([]float32, len(x)/length)
-	active.minima(x, length, make([]int32, len(least)), least)
-	return least
+// Minima finds the least value, and its place, in each of len(least) runs of that length, which must be a multiple of Panel.
+func Minima(x []float32, length int, index []int32, least []float32) {
+	require(length > 0 && length%Panel == 0 && len(x) >= length*len(least) && len(index) == len(least))
+	active.minima(x, length, index, least)
 }
 
 // sumsLoop computes an Op between count rows and width packed targets, all of depth coordinates.

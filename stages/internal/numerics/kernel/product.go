@@ -10,7 +10,12 @@ const (
 )
 
 // TransposedProduct returns aᵀb. With a == b it does half the work.
-func TransposedProduct(a, b *mat.Dense) *mat.Dense {
+func TransposedProduct(a, b *mat.Dense) *mat.Dense { return transposedProduct(a, b, a == b) }
+
+// SymmetricProduct returns aᵀb, in half the work, for a caller who knows it to be symmetric.
+func SymmetricProduct(a, b *mat.Dense) *mat.Dense { return transposedProduct(a, b, true) }
+
+func transposedProduct(a, b *mat.Dense, isSymmetric bool) *mat.Dense {
 	depth, rows := a.Dims()
 	bDepth, cols := b.Dims()
 	require(depth == bDepth)
@@ -28,13 +33,13 @@ func TransposedProduct(a, b *mat.Dense) *mat.Dense {
 			copy(left[i*aWidth:], a.RawRowView(from+i))
 			copy(right[i*bWidth:], b.RawRowView(from+i))
 		}
-		addProduct(sums, left, right, aWidth, bWidth, count, a == b)
+		addProduct(sums, left, right, aWidth, bWidth, count, isSymmetric)
 	}
 
-	// For a == b only the lower triangle was summed, and the upper is its mirror image.
+	// If it is symmetric, only the lower triangle was summed, and the upper is its mirror image.
 	product := mat.NewDense(rows, cols, nil)
 	product.Apply(func(i, j int, _ float64) float64 {
-		if a == b && i < j {
+		if isSymmetric && i < j {
 			i, j = j, i
 		}
 		return sums[i*bWidth+j]

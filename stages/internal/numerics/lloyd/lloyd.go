@@ -22,12 +22,6 @@ import (
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/seeds"
 )
 
-const (
-	defaultIterations = 100
-	// tolerance is the share of the inertia that an iteration must remove for another to follow.
-	tolerance = 1e-5
-)
-
 // Options tune a fit. Threads never change its result.
 type Options struct {
 	Seed       uint64
@@ -36,6 +30,9 @@ type Options struct {
 	Threads    int
 	// Weights are positive, one a row, or nil.
 	Weights []float32
+
+	// heat, if set, makes the runs race: after every so many iterations, the worse half of them is dropped.
+	heat int
 }
 
 // Result is a clustering in which each row has its nearest centre, and each
@@ -52,14 +49,52 @@ type Result struct {
 // Fit returns the best of several runs. With fewer than k distinct rows it
 // returns fewer centres.
 func Fit(ctx context.Context, x kernel.Matrix, k int, o Options) (Result, error) {
+	if err := check(x, k); err != nil {
+		return Result{}, err
+	}
+	return Best(ctx, x, o, seeded(ctx, x, k, o.Weights))
+}
+
+// Race is Fit from 16 starts in a fraction of the time, by successive halving (Jamieson and Talwalkar, 2016): a run
+// that is behind after a few iterations seldom wins. The runs first race in groups on a part of the rows, and
+// then the groups' winners on all. It ignores all of o but the seed and the threads.
+func Race(ctx context.Context, x kernel.Matrix, k int, o Options) (Result, error) {
+	const (
+		groupSize      = 4
+		heat           = 3
+		fewestRows     = 1000
+		rowsPerCluster = 50
+	)
+	if err := check(x, k); err != nil {
+		return Result{}, err
+	}
+	some := x.Thinned(max(fewestRows, rowsPerCluster*k))
+	if some.Rows == x.Rows || len(some.DistinctRows()) < k {
+		// So few rows need no race, or the part cannot stand for them.
+		return Fit(ctx, x, k, Options{Seed: o.Seed, Threads: o.Threads, Restarts: groupSize * groupSize})
+	}
+	start := seeded(ctx, some, k, nil)
+	winner := func(_ int, random *rand.Rand) kernel.Matrix {
+		won, err := Best(ctx, some, Options{Seed: random.Uint64(), Restarts: groupSize, Iterations: 2 * heat, heat: heat}, start)
+		if err != nil {
+			return x.Take([]int{0}) // ctx has ended, which the outer race reports
+		}
+		return won.Centers
+	}
+	return Best(ctx, x, Options{Seed: o.Seed, Threads: o.Threads, Restarts: groupSize, heat: heat}, winner)
+}
+
+func check(x kernel.Matrix, k int) error {
 	if k < 1 || !x.Valid() || !kernel.Within(x.Data, math.MaxFloat32) {
-		return Result{}, errors.New("k-means needs a positive k and at least one row, all finite")
+		return errors.New("k-means needs a positive k and at least one row, all finite")
 	}
-	source := seeds.From(x, kernel.Metric{Op: kernel.SquaredEuclidean}, o.Weights)
-	start := func(_ int, random *rand.Rand) kernel.Matrix {
-		return x.Take(source.Pick(ctx, k, random))
-	}
-	return Best(ctx, x, o, start)
+	return nil
+}
+
+// seeded returns a start for Best that picks rows by k-means++.
+func seeded(ctx context.Context, x kernel.Matrix, k int, weights []float32) func(int, *rand.Rand) kernel.Matrix {
+	source := seeds.From(x, kernel.Metric{Op: kernel.SquaredEuclidean}, weights)
+	return func(_ int, random *rand.Rand) kernel.Matrix { return x.Take(source.Pick(ctx, k, random)) }
 }
 
 // Restarts returns the number of runs for a careful fit of x: as many as a fixed budget of
@@ -81,94 +116,32 @@ func Restarts(x kernel.Matrix, k int) int {
 // Best makes o.Restarts runs, each from the centres that start returns, and keeps the one with the
 // least inertia. Each run has its own random stream, so the order in which they finish does not matter.
 func Best(ctx context.Context, x kernel.Matrix, o Options, start func(run int, random *rand.Rand) kernel.Matrix) (Result, error) {
-	results := make([]Result, max(o.Restarts, 1))
-	perRun := o
-	perRun.Threads = o.Threads / len(results)
-	err := parallel.Each(ctx, o.Threads, len(results), func(_, run int) {
-		random := rand.New(rand.NewPCG(o.Seed, uint64(run)))
-		centers := start(run, random)
-		// Refine fails only when ctx ends, which Each reports.
-		results[run], _ = Refine(ctx, x, centers, perRun)
+	runs := make([]*run, max(o.Restarts, 1))
+	// Each fails only when ctx ends, which the first round of the race reports.
+	_ = parallel.Each(ctx, o.Threads, len(runs), func(_, i int) {
+		runs[i] = newRun(x, start(i, rand.New(rand.NewPCG(o.Seed, uint64(i)))), o)
 	})
-	if err != nil {
-		return Result{}, err
+	for {
+		isFinal := o.heat == 0 || len(runs) == 1
+		iterations := o.heat
+		if isFinal {
+			iterations = math.MaxInt
+		}
+		err := parallel.Each(ctx, o.Threads, len(runs), func(_, i int) { runs[i].iterate(ctx, iterations, o.Threads/len(runs)) })
+		if err != nil {
+			return Result{}, err
+		}
+		slices.SortStableFunc(runs, func(a, b *run) int { return cmp.Compare(a.Inertia, b.Inertia) })
+		if isFinal {
+			return runs[0].Result, nil
+		}
+		runs = runs[:(len(runs)+1)/2]
 	}
-	return slices.MinFunc(results, func(a, b Result) int { return cmp.Compare(a.Inertia, b.Inertia) }), nil
 }
 
 // Refine runs Lloyd's iterations from the given centres, which it overwrites.
 func Refine(ctx context.Context, x, centers kernel.Matrix, o Options) (Result, error) {
-	r := Result{Centers: centers, Labels: make([]int32, x.Rows), Inertia: math.Inf(1)}
-	distances := make([]float32, x.Rows)
-	for left := cmp.Or(o.Iterations, defaultIterations); ; left-- {
-		if err := Assign(ctx, x, r.Centers, r.Labels, distances, o.Threads); err != nil {
-			return Result{}, err
-		}
-		sums := NewSums(r.Centers.Rows, x.Cols)
-		sums.Add(x, r.Labels, distances, o.Weights)
-
-		// This comes before the test for the end, so that no result has an empty cluster.
-		if slices.Contains(sums.Weights, 0) {
-			r.Centers = fixEmptyClusters(x, r.Centers, sums.Weights, distances)
-			continue
-		}
-
-		converged := sums.Inertia >= r.Inertia*(1-tolerance)
-		r.Inertia = sums.Inertia
-		if converged || left <= 0 {
-			return r, nil
-		}
-		sums.Means(r.Centers)
-	}
-}
-
-// Assign finds each row's nearest centre, and the squared distance to it.
-func Assign(ctx context.Context, x, centers kernel.Matrix, labels []int32, distances []float32, threads int) error {
-	const rowsPerJob = 1024
-	finder := kernel.NewFinder(kernel.SquaredEuclidean, centers)
-	return parallel.Each(ctx, threads, (x.Rows+rowsPerJob-1)/rowsPerJob, func(_, job int) {
-		from := job * rowsPerJob
-		to := min((job+1)*rowsPerJob, x.Rows)
-		finder.Nearest(x.Slice(from, to), labels[from:to], distances[from:to])
-	})
-}
-
-// fixEmptyClusters moves the centres that have no rows onto rows. If every row already lies on a
-// centre, it drops them instead. weights holds the total weight of each centre's rows.
-func fixEmptyClusters(x, centers kernel.Matrix, weights []float64, distances []float32) kernel.Matrix {
-	var occupied, empty []int
-	for c, weight := range weights {
-		if weight > 0 {
-			occupied = append(occupied, c)
-		} else {
-			empty = append(empty, c)
-		}
-	}
-	if Relocate(x, centers, empty, distances) == 0 {
-		return centers.Take(occupied)
-	}
-	return centers
-}
-
-// Relocate moves each of the empty centres in turn onto the row that is farthest from any centre,
-// and returns how many it moved. It stops early once every row lies on a centre. distances holds
-// each row's squared distance to its nearest centre, and is overwritten.
-func Relocate(x, centers kernel.Matrix, empty []int, distances []float32) (moved int) {
-	packed := kernel.Pack(x)
-	toMoved := make([]float32, packed.Stride())
-	for _, c := range empty {
-		farthest := slices.Index(distances, slices.Max(distances))
-		if farthest < 0 || distances[farthest] == 0 {
-			break
-		}
-		copy(centers.Row(c), x.Row(farthest))
-
-		// Rows near the moved centre are no longer far, so the next centre goes elsewhere.
-		kernel.Pairwise(kernel.SquaredEuclidean, toMoved, centers.Slice(c, c+1), packed)
-		for i, d := range distances {
-			distances[i] = min(d, toMoved[i])
-		}
-		moved++
-	}
-	return moved
+	r := newRun(x, centers, o)
+	r.iterate(ctx, math.MaxInt, o.Threads)
+	return r.Result, ctx.Err()
 }

@@ -48,6 +48,28 @@ func (s *Sums) Add(x kernel.Matrix, labels []int32, distances, weights []float32
 	}
 }
 
+// update turns the sums of unweighted rows under their old labels into those under the new. After the first
+// few iterations, hardly any row moves.
+func (s *Sums) update(x kernel.Matrix, old, labels []int32, distances []float32) {
+	inertia := 0.0
+	for i, label := range labels {
+		inertia += float64(distances[i])
+		if label == old[i] {
+			continue
+		}
+		row := x.Row(i)
+		from := s.Totals[int(old[i])*x.Cols:][:len(row)]
+		to := s.Totals[int(label)*x.Cols:][:len(row)]
+		for j, v := range row {
+			from[j] -= float64(v)
+			to[j] += float64(v)
+		}
+		s.Weights[old[i]]--
+		s.Weights[label]++
+	}
+	s.Inertia = inertia
+}
+
 // Drain adds other's sums to s, and sets other to zero for reuse.
 func (s *Sums) Drain(other *Sums) {
 	floats.Add(s.Totals, other.Totals)

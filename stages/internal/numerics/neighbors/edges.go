@@ -12,11 +12,14 @@ type Edge struct {
 
 // Edges links two points, once, if either lists the other.
 func Edges(nearest [][]Neighbor) []Edge {
-	var edges []Edge
+	count := 0
+	for _, list := range nearest {
+		count += len(list)
+	}
+	edges := make([]Edge, 0, count)
 	for a, list := range nearest {
 		for _, n := range list {
-			mutual := slices.ContainsFunc(nearest[n.Index], func(back Neighbor) bool { return back.Index == a })
-			if !mutual || a < n.Index {
+			if a < n.Index || !slices.ContainsFunc(nearest[n.Index], func(back Neighbor) bool { return back.Index == a }) {
 				edges = append(edges, Edge{A: a, B: n.Index, Length: n.Distance})
 			}
 		}

@@ -20,15 +20,22 @@ type Neighbor struct {
 
 // Find returns the min(k, Rows-1) nearest others of each point, nearest first.
 func Find(ctx context.Context, points kernel.Matrix, k, threads int) ([][]Neighbor, error) {
+	return FindSome(ctx, points, points.Rows, k, threads)
+}
+
+// FindSome is Find for at most count of the points, evenly spread. The lists of the others are empty.
+func FindSome(ctx context.Context, points kernel.Matrix, count, k, threads int) ([][]Neighbor, error) {
 	k = min(k, points.Rows-1)
 	found := make([][]Neighbor, points.Rows)
-	if k == 0 {
-		return found, nil
-	}
-	err := EachRow(ctx, kernel.SquaredEuclidean, points, points, threads, func(i int, squares []float32) {
-		found[i] = Smallest(squares, i, k)
-		for rank, n := range found[i] {
-			found[i][rank].Distance = math.Sqrt(n.Distance)
+	asked := points.SpreadRows(count)
+	all := make([]Neighbor, len(asked)*k)
+	err := EachRow(ctx, kernel.SquaredEuclidean, points.Take(asked), points, threads, func(place int, squares []float32, selector *Selector) {
+		i := asked[place]
+		found[i] = all[place*k:][:k:k]
+		// Taking equal points from i on puts the point itself first. It also links them up in a ring,
+		// where otherwise all would choose the same first few.
+		for rank, n := range selector.Smallest(squares, i, k+1)[1:] {
+			found[i][rank] = Neighbor{Index: int(n.Index), Distance: math.Sqrt(float64(n.Value))}
 		}
 	})
 	return found, err
@@ -64,10 +71,11 @@ func Nearest(points, targets kernel.Matrix) (index []int32, squares []float32) {
 }
 
 // EachRow calls visit for each point, on several threads, with op's value between it and each target.
-// Those values are valid during the call only.
-func EachRow(ctx context.Context, op kernel.Op, points, targets kernel.Matrix, threads int, visit func(i int, values []float32)) error {
+// Those values are valid during the call only, and the selector is the thread's own.
+func EachRow(ctx context.Context, op kernel.Op, points, targets kernel.Matrix, threads int, visit func(i int, values []float32, selector *Selector)) error {
 	packed := kernel.Pack(targets)
 	scratch := make([]kernel.Matrix, threads)
+	selectors := make([]Selector, threads)
 	jobs := (points.Rows + rowsPerJob - 1) / rowsPerJob
 	return parallel.Each(ctx, threads, jobs, func(worker, job int) {
 		from := job * rowsPerJob
@@ -76,7 +84,7 @@ func EachRow(ctx context.Context, op kernel.Op, points, targets kernel.Matrix, t
 		values.Resize(to-from, packed.Stride())
 		kernel.Pairwise(op, values.Data, points.Slice(from, to), packed)
 		for i := from; i < to; i++ {
-			visit(i, values.Row(i - from)[:targets.Rows])
+			visit(i, values.Row(i - from)[:targets.Rows], &selectors[worker])
 		}
 	})
 }

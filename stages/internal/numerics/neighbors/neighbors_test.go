@@ -2,6 +2,7 @@ package neighbors
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -34,10 +35,31 @@ func TestFindMatchesSorting(t *testing.T) {
 
 func TestEqualValuesAreTakenFromJustAfterSelf(t *testing.T) {
 	var got []int
-	for _, n := range Smallest(make([]float32, 500), 497, 4) {
-		got = append(got, n.Index)
+	for _, n := range new(Selector).Smallest(make([]float32, 500), 498, 4) {
+		got = append(got, int(n.Index))
 	}
 	if !slices.Equal(got, []int{498, 499, 0, 1}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestSmallestAgreesWithASort(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	var selector Selector
+	for range 300 {
+		values := make([]float32, 1+random.IntN(2000))
+		distinct := 1 + random.IntN(len(values))
+		var want []Ranked
+		for i := range values {
+			values[i] = float32(random.IntN(distinct))
+			want = append(want, Ranked{Index: int32(i), Value: values[i]})
+		}
+		first := random.IntN(len(values))
+		k := 1 + random.IntN(min(len(values), 120))
+		want = slices.Concat(want[first:], want[:first])
+		slices.SortStableFunc(want, func(a, b Ranked) int { return int(a.Value - b.Value) })
+		if got := selector.Smallest(values, first, k); !slices.Equal(got, want[:k]) {
+			t.Fatalf("the %d least of %d values are %v, not %v", k, len(values), got, want[:k])
+		}
 	}
 }

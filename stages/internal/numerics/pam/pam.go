@@ -20,6 +20,7 @@ import (
 
 	"github.com/elmpipe/elmpipe/internal/parallel"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
+	"github.com/elmpipe/elmpipe/stages/internal/numerics/neighbors"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/seeds"
 )
 
@@ -37,6 +38,8 @@ type Options struct {
 	Threads int
 	// Rough asks for one brief search, for a caller that will refine the medoids on many more rows.
 	Rough bool
+	// Start may hold k points that are known to be good centres. One run from the rows nearest to them then replaces the restarts.
+	Start kernel.Matrix
 }
 
 // Result is a set of medoids.
@@ -57,9 +60,12 @@ func (r Result) Centers() kernel.Matrix { return r.search.centers() }
 // distinct rows. On small input no single swap improves the result.
 func Search(ctx context.Context, x kernel.Matrix, k int, o Options) (Result, error) {
 	strategy := shortlisted
-	if o.Rough {
+	switch {
+	case o.Rough:
 		strategy = rough
-	} else if x.Rows <= exhaustiveRows {
+	case o.Start.Rows == k:
+		strategy = started
+	case x.Rows <= exhaustiveRows:
 		strategy = exhaustive
 	}
 	s, err := strategy(ctx, x, k, o)
@@ -67,6 +73,29 @@ func Search(ctx context.Context, x kernel.Matrix, k int, o Options) (Result, err
 		return Result{}, err
 	}
 	return Result{Medoids: s.medoids, Loss: s.loss, search: s}, nil
+}
+
+// started makes one run, from the rows nearest to o.Start.
+func started(ctx context.Context, x kernel.Matrix, k int, o Options) (*search, error) {
+	nearest, _ := neighbors.Nearest(o.Start, x)
+	medoids := make([]int, k)
+	for m, row := range nearest {
+		medoids[m] = int(row)
+	}
+	if len(x.Take(medoids).DistinctRows()) < k {
+		o.Start = kernel.Matrix{}
+		found, err := Search(ctx, x, k, o)
+		return found.search, err
+	}
+
+	random := rand.New(rand.NewPCG(o.Seed, 0))
+	s := newSearch(kernel.NewCapped(x, o.Metric), medoids, o.Threads)
+	if x.Rows <= exhaustiveRows {
+		s.swapUntilOptimal(ctx, random.Perm(x.Rows))
+	} else {
+		s.swapShortlisted(ctx, fineSchedule(x, k), random)
+	}
+	return s, ctx.Err()
 }
 
 // exhaustive makes several runs in which every row is a candidate, and returns the best.
@@ -100,10 +129,10 @@ func shortlisted(ctx context.Context, x kernel.Matrix, k int, o Options) (*searc
 		budget  = 4e9
 		maxRuns = 4
 	)
-	central := centralCandidates(k, 3)
-	audition := x.Cols <= maxAuditionCols
+	fine := fineSchedule(x, k)
+	central := fine.central
+	audition := fine.audition
 	coarse := schedule{rounds: 10, central: central / 2, drawn: 128 + k, tolerance: 1e-3, audition: audition}
-	fine := schedule{rounds: 10, central: central, drawn: 96 + k, tolerance: 3e-4, audition: audition}
 	polish := schedule{rounds: 10, central: 3 * central, drawn: 256 + k, tolerance: 3e-4}
 	if audition {
 		polish.central = central // among narrow rows, those farther from a centre seldom win
@@ -135,6 +164,11 @@ func shortlisted(ctx context.Context, x kernel.Matrix, k int, o Options) (*searc
 	random := rand.New(rand.NewPCG(o.Seed, maxRuns)) // a stream that no run has used
 	s.swapShortlisted(ctx, polish, random)
 	return s, ctx.Err()
+}
+
+// fineSchedule is that of a run on all the rows.
+func fineSchedule(x kernel.Matrix, k int) schedule {
+	return schedule{rounds: 10, central: centralCandidates(k, 3), drawn: 96 + k, tolerance: 3e-4, audition: x.Cols <= maxAuditionCols}
 }
 
 // rough makes one run of a few rounds. With few wide rows to a medoid, more would mostly fit their noise.

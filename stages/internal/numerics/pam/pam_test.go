@@ -183,3 +183,15 @@ func TestCancellation(t *testing.T) {
 		}
 	}
 }
+
+func TestAStartNeedNotBeGood(t *testing.T) {
+	for _, size := range []int{50, exhaustiveRows} {
+		x, truth := blobs.Make(1, 3, 20, size, size, size)
+		for name, start := range map[string]kernel.Matrix{"in one blob": x.Slice(0, 3), "on one row": x.Take([]int{0, 0, 0})} {
+			r, err := Search(t.Context(), x, 3, Options{Metric: euclidean, Start: start})
+			if err != nil || !blobs.Same(blobs.Nearest(x, x.Take(r.Medoids)), truth) {
+				t.Errorf("%d rows, starting %s: the clusters are not the blobs; error %v", x.Rows, name, err)
+			}
+		}
+	}
+}

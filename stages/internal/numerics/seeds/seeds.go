@@ -64,14 +64,16 @@ func (s Source) Pick(ctx context.Context, k int, random *rand.Rand) []int {
 		best := 0
 		leastLoss := math.Inf(1)
 		for i := range drawn {
-			loss := s.capDistances(distances.Row(i), nearest)
+			loss := s.lossWith(distances.Row(i), nearest)
 			if loss < leastLoss {
 				best = i
 				leastLoss = loss
 			}
 		}
 		picked = append(picked, drawn[best])
-		copy(nearest, distances.Row(best))
+		for i, d := range distances.Row(best)[:len(nearest)] {
+			nearest[i] = lesser(nearest[i], d)
+		}
 
 		if ctx.Err() != nil {
 			break
@@ -80,17 +82,26 @@ func (s Source) Pick(ctx context.Context, k int, random *rand.Rand) []int {
 	return picked
 }
 
-// capDistances turns the rows' distances to a candidate into their distances to the nearest seed if
-// that candidate were added. It returns the weighted sum of the results.
-func (s Source) capDistances(distances, nearest []float32) (sum float64) {
+// lossWith returns the weighted sum of the rows' distances to their nearest seed, if a candidate at those
+// distances were added.
+func (s Source) lossWith(distances, nearest []float32) (sum float64) {
 	distances = distances[:len(nearest)]
-	for i, bound := range nearest {
-		// Floats that are not negative sort as their bits do, and an integer minimum needs no branch.
-		d := math.Float32frombits(min(math.Float32bits(distances[i]), math.Float32bits(bound)))
-		distances[i] = d
-		sum += weighted(d, s.weights, i)
+	i := 0
+	// Adding four rows at a time shortens the chain of dependent additions.
+	for ; s.weights == nil && i+4 <= len(nearest); i += 4 {
+		d := (*[4]float32)(distances[i:])
+		n := (*[4]float32)(nearest[i:])
+		sum += float64((lesser(d[0], n[0]) + lesser(d[1], n[1])) + (lesser(d[2], n[2]) + lesser(d[3], n[3])))
+	}
+	for ; i < len(nearest); i++ {
+		sum += weighted(lesser(distances[i], nearest[i]), s.weights, i)
 	}
 	return sum
+}
+
+// lesser is min for floats that are not negative. They sort as their bits do, and an integer minimum needs no branch.
+func lesser(a, b float32) float32 {
+	return math.Float32frombits(min(math.Float32bits(a), math.Float32bits(b)))
 }
 
 func weighted(value float32, weights []float32, i int) float64 {
