@@ -50,7 +50,7 @@ lint:
 	cd $(KERNEL)/generator && $(GO) vet ./... && golangci-lint run
 
 # DATA=dir names the public data sets and ONLY=a,b some parts: see docs/reference/accuracy.md and docs/reference/speed.md.
-MEASURE = integration/with-env integration/measure/environment.yml env PYTHONPATH="$(CURDIR)/integration" python -m
+MEASURE = integration/with-env integration/measure/environment.yml env PYTHONPATH="$(CURDIR)/integration:$(CURDIR)/integration/python" python -m
 MEASURE_FLAGS = $(if $(DATA),--data "$(DATA)") $(if $(ONLY),--only "$(ONLY)")
 
 .PHONY: reproduce evidence bench race-rules race-outliers

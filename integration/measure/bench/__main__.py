@@ -2,7 +2,7 @@ import tempfile
 from pathlib import Path
 
 from measure import cli
-from measure.bench import apply, arm, chain, files, kernels, letter, machine, purego, wide
+from measure.bench import apply, arm, chain, files, kernels, letter, machine, purego, sweep, wide
 from measure.bench.workspace import Workspace
 from measure.page import Page
 
@@ -17,6 +17,7 @@ PARTS: cli.Parts[Workspace] = {
     "partitions": files.report_partitions,
     "latency": chain.report_latency,
     "wide": wide.report,
+    "sweep": sweep.report,
     "purego": purego.report,
     "kernels": kernels.report,
     "arm": arm.report,

@@ -52,8 +52,8 @@ class Workspace:
         """Times whole processes. The input comes through a pipe, so that it cannot be read twice."""
         return self.time_script(f"{setup}\ncat in | {pipeline} > out")
 
-    def time_script(self, script: str) -> Cost:
-        return _median(lambda: self._once(*SHELL, script)[0])
+    def time_script(self, script: str, patience: float = PATIENCE) -> Cost:
+        return _median(lambda: self._once(*SHELL, script)[0], patience)
 
     def time_peer(self, name: str, *numbers: int) -> Cost:
         return self.time_reporting(sys.executable, "-m", "measure.bench.peers", name, *map(str, numbers))
@@ -78,9 +78,9 @@ class Workspace:
         return Cost(seconds, user + system, kilobytes / 1024), printed
 
 
-def _median(once: Callable[[], Cost]) -> Cost:
+def _median(once: Callable[[], Cost], patience: float = PATIENCE) -> Cost:
     """The run of median wall time, with the highest peak of any run."""
     costs: list[Cost] = []
-    while len(costs) < MOST_RUNS and sum(cost.seconds for cost in costs) < PATIENCE:
+    while len(costs) < MOST_RUNS and sum(cost.seconds for cost in costs) < patience:
         costs.append(once())
     return sorted(costs)[(len(costs) - 1) // 2]._replace(megabytes=max(cost.megabytes for cost in costs))
