@@ -1,51 +1,6 @@
 package density
 
-import (
-	"math"
-	"slices"
-
-	"github.com/elmpipe/elmpipe/stages/internal/numerics/neighbors"
-)
-
-// edge keeps the logarithm of its length, which is what the gap test adds up.
-type edge struct {
-	A, B      int
-	logLength float64
-}
-
-func withLogLengths(edges []neighbors.Edge) []edge {
-	logged := make([]edge, len(edges))
-	for i, e := range edges {
-		logged[i] = edge{A: e.A, B: e.B, logLength: math.Log(max(e.Length, neighbors.Shortest))}
-	}
-	return logged
-}
-
-// edgeSet sums up some edges of a graph.
-type edgeSet struct {
-	count      float64
-	logLengths float64
-}
-
-func (s *edgeSet) add(other edgeSet) {
-	s.count += other.count
-	s.logLengths += other.logLengths
-}
-
-func (s edgeSet) meanLogLength() float64 { return s.logLengths / s.count }
-
-// cluster is a connected set of points during the merging.
-type cluster struct {
-	id      int
-	members []int
-	// weight, degree and inverseDimensions are sums over the members.
-	weight            float64
-	degree            float64
-	inverseDimensions float64
-	inner             edgeSet
-	// borders holds the edges to each adjacent cluster, by its id.
-	borders map[int]edgeSet
-}
+import "slices"
 
 // linkage says in which order clusters merge, and which must stay apart.
 type linkage struct {
@@ -81,7 +36,7 @@ func (f *Field) singletons(edges []edge) *agglomeration {
 func (f *Field) newAgglomeration(edges []edge, labels []int, count int) *agglomeration {
 	g := &agglomeration{labels: slices.Clone(labels), clusters: make([]*cluster, count)}
 	for id := range g.clusters {
-		g.clusters[id] = &cluster{id: id, borders: map[int]edgeSet{}}
+		g.clusters[id] = &cluster{id: id}
 	}
 	for i, id := range labels {
 		c := g.clusters[id]
@@ -99,22 +54,11 @@ func (f *Field) newAgglomeration(edges []edge, labels []int, count int) *agglome
 	return g
 }
 
-// link adds edges between two clusters, or within one.
-func link(a, b *cluster, edges edgeSet) {
-	if a == b {
-		a.inner.add(edges)
-		return
-	}
-	edges.add(a.borders[b.id])
-	a.borders[b.id] = edges
-	b.borders[a.id] = edges
-}
-
 // run merges until every two adjacent clusters must stay apart.
 func (g *agglomeration) run(rule linkage) {
 	for _, c := range g.clusters {
-		for id := range c.borders {
-			if id > c.id {
+		for _, id := range c.adjacent {
+			if int(id) > c.id {
 				g.offer(rule, c, g.clusters[id])
 			}
 		}
@@ -139,12 +83,12 @@ func (g *agglomeration) merge(rule linkage, a, b *cluster) {
 		a, b = b, a
 	}
 	g.absorb(a, b)
-	changed := a.borders
+	changed := a.adjacent
 	if rule.ignoresSizes {
-		changed = b.borders
+		changed = b.adjacent
 	}
-	for id := range changed {
-		if id != a.id {
+	for _, id := range changed {
+		if int(id) != a.id {
 			g.offer(rule, a, g.clusters[id])
 		}
 	}
@@ -158,9 +102,9 @@ func (g *agglomeration) offer(rule linkage, a, b *cluster) {
 }
 
 func (g *agglomeration) absorb(a, b *cluster) {
-	for id, border := range b.borders {
-		delete(g.clusters[id].borders, b.id)
-		link(a, g.clusters[id], border)
+	for place, id := range b.adjacent {
+		g.clusters[id].dropBorder(b)
+		link(a, g.clusters[id], *b.borders[place])
 	}
 	for _, i := range b.members {
 		g.labels[i] = a.id

@@ -2,7 +2,6 @@ package density
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -40,7 +39,7 @@ func (f *Field) Borders(labels []int, k int) []Border {
 	for id, c := range linked.clusters {
 		partner := -1
 		if c.weight >= MinGroupSize {
-			partner = mostTouched(c, spanned)
+			partner = mostTouched(id, linked, spanned)
 		}
 		partners[id] = partner
 		switch {
@@ -50,7 +49,7 @@ func (f *Field) Borders(labels []int, k int) []Border {
 		default:
 			other := linked.clusters[partner]
 			// A clusterer follows the chance voids, whose depth falls with the border's length as a standard error does.
-			chance := 1 / math.Sqrt(spanned.clusters[id].borders[partner].count)
+			chance := 1 / math.Sqrt(between(spanned.clusters[id], spanned.clusters[partner]).count)
 			borders[id] = Border{
 				Judged:   true,
 				Gap:      f.gapDepth(spanned.clusters[id], spanned.clusters[partner]) - chance,
@@ -64,23 +63,24 @@ func (f *Field) Borders(labels []int, k int) []Border {
 	return borders
 }
 
-// mostTouched returns the id of the cluster with which c shares most edges of both graphs, or -1. One that is too
-// small to judge counts only if c meets no other.
-func mostTouched(c *cluster, spanned *agglomeration) int {
-	spans := spanned.clusters[c.id].borders
-	met := slices.Sorted(maps.Keys(spans))
-	isSmall := func(id int) bool { return spanned.clusters[id].weight < MinGroupSize }
+// mostTouched returns the id of the cluster with which the own one shares most edges of both graphs, or -1. One that is too
+// small to judge counts only if it meets no other.
+func mostTouched(own int, linked, spanned *agglomeration) int {
+	met := slices.Sorted(slices.Values(spanned.clusters[own].adjacent))
+	isSmall := func(id int32) bool { return spanned.clusters[id].weight < MinGroupSize }
 	if large := slices.DeleteFunc(slices.Clone(met), isSmall); len(large) > 0 {
 		met = large
 	}
 	if len(met) == 0 {
 		return -1
 	}
-	edges := func(id int) float64 { return spans[id].count + c.borders[id].count }
-	return slices.MaxFunc(met, func(a, b int) int { return cmp.Compare(edges(a), edges(b)) })
+	edges := func(id int32) float64 {
+		return between(spanned.clusters[own], spanned.clusters[id]).count + between(linked.clusters[own], linked.clusters[id]).count
+	}
+	return int(slices.MaxFunc(met, func(a, b int32) int { return cmp.Compare(edges(a), edges(b)) }))
 }
 
-func coupling(a, b *cluster) float64 { return a.borders[b.id].count / min(a.degree, b.degree) }
+func coupling(a, b *cluster) float64 { return between(a, b).count / min(a.degree, b.degree) }
 
 func (f *Field) distance(a, b *cluster) float64 {
 	axis := newAxis(f.points, a.members, b.members)

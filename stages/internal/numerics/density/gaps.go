@@ -20,7 +20,7 @@ const (
 func (f *Field) splitAtGaps() []int {
 	g := f.singletons(f.gabriel)
 	g.run(linkage{
-		cost:         func(a, b *cluster) float64 { return a.borders[b.id].meanLogLength() },
+		cost:         func(a, b *cluster) float64 { return between(a, b).meanLogLength() },
 		ignoresSizes: true,
 		apart: func(a, b *cluster) bool {
 			return min(a.weight, b.weight) >= MinGroupSize && f.gapDepth(a, b) > groupDepth
@@ -42,6 +42,6 @@ func (f *Field) gapDepth(a, b *cluster) float64 {
 		}
 	}
 	dimension := min(f.dimension(a.inverseDimensions, len(a.members)), f.dimension(b.inverseDimensions, len(b.members)))
-	depth := dimension * (a.borders[b.id].meanLogLength() - sparser)
+	depth := dimension * (between(a, b).meanLogLength() - sparser)
 	return depth - sliceDepth - smallSideDepth/math.Sqrt(min(a.weight, b.weight))
 }

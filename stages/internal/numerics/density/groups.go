@@ -38,7 +38,7 @@ func (f *Field) Joins(groups []int) [][2]int {
 	g.run(linkage{
 		cost: func(a, b *cluster) float64 {
 			size := min(a.weight, b.weight)
-			return widthPower*a.borders[b.id].meanLogLength() + math.Log(size)
+			return widthPower*between(a, b).meanLogLength() + math.Log(size)
 		},
 		apart: func(_, _ *cluster) bool { return false },
 	})

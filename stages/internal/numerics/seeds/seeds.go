@@ -33,6 +33,9 @@ func From(x kernel.Matrix, metric kernel.Metric, weights []float32) Source {
 	return Source{x: x, packed: kernel.Pack(x), metric: metric, weights: weights}
 }
 
+// Packed returns the rows as they are laid out for the kernels.
+func (s Source) Packed() *kernel.Packed { return s.packed }
+
 // Pick returns the row numbers of k seeds. It returns fewer if every row already coincides with a
 // seed or if ctx ends, but always at least one.
 func (s Source) Pick(ctx context.Context, k int, random *rand.Rand) []int {
@@ -111,29 +114,50 @@ func weighted(value float32, weights []float32, i int) float64 {
 	return float64(value) * float64(weights[i])
 }
 
-// Sampler draws indices from a discrete distribution, by binary search in its cumulative sums.
+// Sampler draws indices from a discrete distribution. It searches the cumulative sums of blocks of indices, and
+// then the one block, since a distribution often serves only a few draws.
 type Sampler struct {
-	cumulative []float64
+	chances, weights []float32
+	cumulative       []float64
 }
 
-// Reset makes the probability of index i proportional to chances[i] × weights[i], or to chances[i]
-// if weights is nil. It reports whether any is positive; if none is, Draw must not be called.
+const samplerBlock = 32
+
+// Reset makes the probability of index i proportional to chances[i] × weights[i], or to chances[i] if weights is nil.
+// Neither may change before the last draw. It reports whether any is positive; if none is, Draw must not be called.
 func (s *Sampler) Reset(chances, weights []float32) bool {
-	s.cumulative = slices.Grow(s.cumulative[:0], len(chances))[:len(chances)]
+	s.chances = chances
+	s.weights = weights
+	s.cumulative = s.cumulative[:0]
 	var sum float64
-	for i, chance := range chances {
-		sum += weighted(chance, weights, i)
-		s.cumulative[i] = sum
+	for from := 0; from < len(chances); from += samplerBlock {
+		var block float64 // a sum of its own does not wait for the blocks before
+		for i := from; i < min(from+samplerBlock, len(chances)); i++ {
+			block += weighted(chances[i], weights, i)
+		}
+		sum += block
+		s.cumulative = append(s.cumulative, sum)
 	}
 	return sum > 0
 }
 
 // Draw returns an index whose chance is positive.
-func (s *Sampler) Draw(random *rand.Rand) int {
-	// The target lies in (0, total]. A target of 0 could select a leading index that has no chance.
+func (s *Sampler) Draw(random *rand.Rand) (drawn int) {
+	// The target lies in (0, total]. A target of 0 could select a leading block that has no chance.
 	total := s.cumulative[len(s.cumulative)-1]
 	target := (1 - random.Float64()) * total
-	return sort.SearchFloat64s(s.cumulative, target)
+	block := sort.SearchFloat64s(s.cumulative, target)
+	if block > 0 {
+		target -= s.cumulative[block-1]
+	}
+	// If rounding leaves some of the target, the block's last index that has a chance takes it.
+	for i := block * samplerBlock; i < min((block+1)*samplerBlock, len(s.chances)) && target > 0; i++ {
+		if chance := weighted(s.chances[i], s.weights, i); chance > 0 {
+			drawn = i
+			target -= chance
+		}
+	}
+	return drawn
 }
 
 // Spread returns up to count distinct rows of x, picked by k-means++.
