@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// A view's trial clustering looks at this many rows.
-	trialRows = 4000
+	// A view's trial clustering looks at this many rows, and takes the best of this many runs.
+	trialRows     = 4000
+	trialRestarts = 16
 	// residualWeight is the weight of the directions in which the trial's centres do not differ. It is
 	// enough to make a medoid typical in those too.
 	residualWeight = 0.15
@@ -40,8 +41,8 @@ func (h *Hint) FitView(ctx context.Context, embedded kernel.Matrix, k int, seed 
 	}
 	// No centre is spent on the parts that the rows lack.
 	points := view.NewMapper()(embedded)
-	options := lloyd.Options{Seed: seed, Threads: threads}
-	trial, err := lloyd.Race(ctx, points, max(k-empty, 1), options)
+	options := lloyd.Options{Restarts: trialRestarts, Seed: seed, Threads: threads}
+	trial, err := lloyd.Fit(ctx, points, max(k-empty, 1), options)
 	if err != nil {
 		return nil, err
 	}

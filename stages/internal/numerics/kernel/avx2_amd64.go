@@ -17,6 +17,9 @@ func absolutesAVX2(dst []float32, stride int, rows []float32, count int, depth i
 func minimaAVX2(x []float32, width int, index []int32, least []float32)
 
 //go:noescape
+func columnMinimaAVX2(x []float32, count int, index []int32, least []float32)
+
+//go:noescape
 func sigmoidAVX2(x []float32)
 
 //go:noescape

@@ -1556,15 +1556,75 @@ DATA lanes00000010<>+16(SB)/8, $0x0000001000000010
 DATA lanes00000010<>+24(SB)/8, $0x0000001000000010
 GLOBL lanes00000010<>(SB), RODATA|NOPTR, $32
 
+// func columnMinimaAVX2(x []float32, count int, index []int32, least []float32)
+// Requires: AVX, AVX2
+TEXT ·columnMinimaAVX2(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ index_base+32(FP), CX
+	MOVQ least_base+56(FP), DX
+	MOVQ index_len+40(FP), BX
+	SHLQ $0x02, BX
+	MOVQ index_len+40(FP), SI
+	SUBQ $0x10, SI
+	JL   end39
+
+loop39:
+	VMOVUPS lanes7f800000<>+0(SB), Y0
+	VMOVUPS lanes7f800000<>+0(SB), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    AX, DI
+	MOVQ    count+24(FP), R8
+	SUBQ    $0x01, R8
+	JL      end40
+
+loop40:
+	VMOVUPS   (DI), Y5
+	VMOVUPS   32(DI), Y6
+	VCMPPS    $0x01, Y0, Y5, Y7
+	VMINPS    Y0, Y5, Y0
+	VBLENDVPS Y7, Y4, Y2, Y2
+	VCMPPS    $0x01, Y1, Y6, Y5
+	VMINPS    Y1, Y6, Y1
+	VBLENDVPS Y5, Y4, Y3, Y3
+	VPADDD    lanes00000001<>+0(SB), Y4, Y4
+	ADDQ      BX, DI
+	SUBQ      $0x01, R8
+	JGE       loop40
+
+end40:
+	ADDQ    $0x01, R8
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	SUBQ    $0x10, SI
+	JGE     loop39
+
+end39:
+	ADDQ $0x10, SI
+	VZEROUPPER
+	RET
+
+DATA lanes00000001<>+0(SB)/8, $0x0000000100000001
+DATA lanes00000001<>+8(SB)/8, $0x0000000100000001
+DATA lanes00000001<>+16(SB)/8, $0x0000000100000001
+DATA lanes00000001<>+24(SB)/8, $0x0000000100000001
+GLOBL lanes00000001<>(SB), RODATA|NOPTR, $32
+
 // func sigmoidAVX2(x []float32)
 // Requires: AVX, AVX2
 TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-24
 	MOVQ x_base+0(FP), AX
 	MOVQ x_len+8(FP), CX
 	SUBQ $0x20, CX
-	JL   end39
+	JL   end41
 
-loop39:
+loop41:
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
 	VMOVUPS 64(AX), Y2
@@ -1672,14 +1732,14 @@ loop39:
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x20, CX
-	JGE     loop39
+	JGE     loop41
 
-end39:
+end41:
 	ADDQ $0x20, CX
 	SUBQ $0x10, CX
-	JL   end40
+	JL   end42
 
-loop40:
+loop42:
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
 	VMOVUPS lanesbf800000<>+0(SB), Y2
@@ -1741,9 +1801,9 @@ loop40:
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x10, CX
-	JGE     loop40
+	JGE     loop42
 
-end40:
+end42:
 	ADDQ $0x10, CX
 	VZEROUPPER
 	RET
@@ -1820,9 +1880,9 @@ TEXT ·sqrtAVX2(SB), NOSPLIT, $0-24
 	MOVQ x_base+0(FP), AX
 	MOVQ x_len+8(FP), CX
 	SUBQ $0x20, CX
-	JL   end41
+	JL   end43
 
-loop41:
+loop43:
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
 	VMOVUPS 64(AX), Y2
@@ -1837,14 +1897,14 @@ loop41:
 	VMOVUPS Y3, 96(AX)
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x20, CX
-	JGE     loop41
+	JGE     loop43
 
-end41:
+end43:
 	ADDQ $0x20, CX
 	SUBQ $0x10, CX
-	JL   end42
+	JL   end44
 
-loop42:
+loop44:
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
 	VSQRTPS Y0, Y0
@@ -1853,9 +1913,9 @@ loop42:
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x10, CX
-	JGE     loop42
+	JGE     loop44
 
-end42:
+end44:
 	ADDQ $0x10, CX
 	VZEROUPPER
 	RET
@@ -1866,18 +1926,18 @@ TEXT ·softminAVX2(SB), NOSPLIT, $0-56
 	MOVQ x_base+0(FP), AX
 	MOVQ count+24(FP), CX
 	SUBQ $0x01, CX
-	JL   end43
+	JL   end45
 
-loop43:
+loop45:
 	VMOVUPS lanes7f800000<>+0(SB), Y0
 	VMOVUPS lanes7f800000<>+0(SB), Y1
 	MOVQ    scale_base+32(FP), DX
 	MOVQ    AX, BX
 	MOVQ    scale_len+40(FP), SI
 	SUBQ    $0x20, SI
-	JL      end44
+	JL      end46
 
-loop44:
+loop46:
 	VMOVUPS (BX), Y2
 	VMOVUPS 32(BX), Y3
 	VMOVUPS 64(BX), Y4
@@ -1897,14 +1957,14 @@ loop44:
 	VMOVUPS Y5, 96(BX)
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x20, SI
-	JGE     loop44
+	JGE     loop46
 
-end44:
+end46:
 	ADDQ $0x20, SI
 	SUBQ $0x10, SI
-	JL   end45
+	JL   end47
 
-loop45:
+loop47:
 	VMOVUPS (BX), Y2
 	VMOVUPS 32(BX), Y3
 	VMULPS  (DX), Y2, Y2
@@ -1916,9 +1976,9 @@ loop45:
 	VMOVUPS Y3, 32(BX)
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x10, SI
-	JGE     loop45
+	JGE     loop47
 
-end45:
+end47:
 	ADDQ       $0x10, SI
 	VMINPS     Y1, Y0, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y1
@@ -1931,9 +1991,9 @@ end45:
 	MOVQ       AX, DX
 	MOVQ       scale_len+40(FP), BX
 	SUBQ       $0x20, BX
-	JL         end46
+	JL         end48
 
-loop46:
+loop48:
 	VMOVUPS (DX), Y2
 	VMOVUPS 32(DX), Y3
 	VMOVUPS 64(DX), Y4
@@ -2030,14 +2090,14 @@ loop46:
 	VMOVUPS Y5, 96(DX)
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x20, BX
-	JGE     loop46
+	JGE     loop48
 
-end46:
+end48:
 	ADDQ $0x20, BX
 	SUBQ $0x10, BX
-	JL   end47
+	JL   end49
 
-loop47:
+loop49:
 	VMOVUPS (DX), Y2
 	VMOVUPS 32(DX), Y3
 	VSUBPS  Y2, Y0, Y2
@@ -2092,9 +2152,9 @@ loop47:
 	VMOVUPS Y3, 32(DX)
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x10, BX
-	JGE     loop47
+	JGE     loop49
 
-end47:
+end49:
 	ADDQ       $0x10, BX
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VADDPS     Y0, Y1, Y1
@@ -2106,9 +2166,9 @@ end47:
 	VDIVPS     Y1, Y0, Y1
 	MOVQ       scale_len+40(FP), DX
 	SUBQ       $0x20, DX
-	JL         end48
+	JL         end50
 
-loop48:
+loop50:
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y2
 	VMOVUPS 64(AX), Y3
@@ -2123,14 +2183,14 @@ loop48:
 	VMOVUPS Y4, 96(AX)
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x20, DX
-	JGE     loop48
+	JGE     loop50
 
-end48:
+end50:
 	ADDQ $0x20, DX
 	SUBQ $0x10, DX
-	JL   end49
+	JL   end51
 
-loop49:
+loop51:
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y2
 	VMULPS  Y1, Y0, Y0
@@ -2139,14 +2199,14 @@ loop49:
 	VMOVUPS Y2, 32(AX)
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x10, DX
-	JGE     loop49
+	JGE     loop51
 
-end49:
+end51:
 	ADDQ $0x10, DX
 	SUBQ $0x01, CX
-	JGE  loop43
+	JGE  loop45
 
-end43:
+end45:
 	ADDQ $0x01, CX
 	VZEROUPPER
 	RET
@@ -2159,9 +2219,9 @@ TEXT ·largestAVX2(SB), NOSPLIT, $0-28
 	VXORPS Y1, Y1, Y1
 	MOVQ   x_len+8(FP), CX
 	SUBQ   $0x10, CX
-	JL     end50
+	JL     end52
 
-loop50:
+loop52:
 	VMOVUPS (AX), Y2
 	VMOVUPS 32(AX), Y3
 	VANDPS  lanes7fffffff<>+0(SB), Y2, Y2
@@ -2170,9 +2230,9 @@ loop50:
 	VPMAXUD Y3, Y1, Y1
 	ADDQ    $0x40, AX
 	SUBQ    $0x10, CX
-	JGE     loop50
+	JGE     loop52
 
-end50:
+end52:
 	ADDQ       $0x10, CX
 	VPMAXUD    Y1, Y0, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y1
@@ -2201,9 +2261,9 @@ TEXT ·standardizeAVX2(SB), NOSPLIT, $0-76
 	VXORPS       Y3, Y3, Y3
 	MOVQ         x_len+40(FP), BX
 	SUBQ         $0x04, BX
-	JL           end51
+	JL           end53
 
-loop51:
+loop53:
 	VMOVUPS    (DX), Y4
 	VSUBPD     Y0, Y4, Y4
 	VMULPD     Y1, Y4, Y4
@@ -2221,9 +2281,9 @@ loop51:
 	VPMAXUD    Y4, Y2, Y2
 	ADDQ       $0x20, DX
 	SUBQ       $0x04, BX
-	JGE        loop51
+	JGE        loop53
 
-end51:
+end53:
 	ADDQ       $0x04, BX
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VPMAXUD    Y0, Y2, Y2
@@ -2246,9 +2306,9 @@ TEXT ·clampAVX2(SB), NOSPLIT, $0-120
 	MOVQ high_base+96(FP), SI
 	MOVQ x_len+32(FP), DI
 	SUBQ $0x10, DI
-	JL   end52
+	JL   end54
 
-loop52:
+loop54:
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
 	VMOVUPS (DX), Y2
@@ -2271,9 +2331,9 @@ loop52:
 	ADDQ    $0x40, BX
 	ADDQ    $0x40, SI
 	SUBQ    $0x10, DI
-	JGE     loop52
+	JGE     loop54
 
-end52:
+end54:
 	ADDQ $0x10, DI
 	VZEROUPPER
 	RET
@@ -2289,17 +2349,17 @@ TEXT ·scaleColumnsAVX2(SB), NOSPLIT, $0-96
 	SHLQ $0x02, BX
 	MOVQ count+64(FP), SI
 	SUBQ $0x01, SI
-	JL   end53
+	JL   end55
 
-loop53:
+loop55:
 	MOVQ AX, DI
 	MOVQ DX, R8
 	MOVQ weights_base+72(FP), R9
 	MOVQ weights_len+80(FP), R10
 	SUBQ $0x08, R10
-	JL   end54
+	JL   end56
 
-loop54:
+loop56:
 	VMOVUPS (R8), Y0
 	VMULPS  (R9), Y0, Y0
 	VMOVUPS Y0, (DI)
@@ -2307,14 +2367,14 @@ loop54:
 	ADDQ    $0x20, R8
 	ADDQ    $0x20, R9
 	SUBQ    $0x08, R10
-	JGE     loop54
+	JGE     loop56
 
-end54:
+end56:
 	ADDQ $0x08, R10
 	SUBQ $0x01, R10
-	JL   end55
+	JL   end57
 
-loop55:
+loop57:
 	VMOVSS (R8), X0
 	VMULSS (R9), X0, X0
 	VMOVSS X0, (DI)
@@ -2322,16 +2382,16 @@ loop55:
 	ADDQ   $0x04, R8
 	ADDQ   $0x04, R9
 	SUBQ   $0x01, R10
-	JGE    loop55
+	JGE    loop57
 
-end55:
+end57:
 	ADDQ $0x01, R10
 	ADDQ CX, AX
 	ADDQ BX, DX
 	SUBQ $0x01, SI
-	JGE  loop53
+	JGE  loop55
 
-end53:
+end55:
 	ADDQ $0x01, SI
 	VZEROUPPER
 	RET
@@ -2345,32 +2405,32 @@ TEXT ·addByLabelAVX2(SB), NOSPLIT, $0-80
 	SHLQ $0x03, DX
 	MOVQ labels_len+64(FP), BX
 	SUBQ $0x01, BX
-	JL   end56
+	JL   end58
 
-loop56:
+loop58:
 	MOVQ    width+48(FP), DI
 	MOVLQSX (CX), SI
 	IMULQ   DX, SI
 	MOVQ    totals_base+0(FP), R8
 	ADDQ    R8, SI
 	SUBQ    $0x04, DI
-	JL      end57
+	JL      end59
 
-loop57:
+loop59:
 	VCVTPS2PD (AX), Y0
 	VADDPD    (SI), Y0, Y0
 	VMOVUPD   Y0, (SI)
 	ADDQ      $0x10, AX
 	ADDQ      $0x20, SI
 	SUBQ      $0x04, DI
-	JGE       loop57
+	JGE       loop59
 
-end57:
+end59:
 	ADDQ $0x04, DI
 	SUBQ $0x01, DI
-	JL   end58
+	JL   end60
 
-loop58:
+loop60:
 	VMOVSS    (AX), X0
 	VCVTSS2SD X0, X0, X0
 	VADDSD    (SI), X0, X0
@@ -2378,15 +2438,15 @@ loop58:
 	ADDQ      $0x04, AX
 	ADDQ      $0x08, SI
 	SUBQ      $0x01, DI
-	JGE       loop58
+	JGE       loop60
 
-end58:
+end60:
 	ADDQ $0x01, DI
 	ADDQ $0x04, CX
 	SUBQ $0x01, BX
-	JGE  loop56
+	JGE  loop58
 
-end56:
+end58:
 	ADDQ $0x01, BX
 	VZEROUPPER
 	RET
@@ -2406,9 +2466,9 @@ TEXT ·swapCostsAVX2(SB), NOSPLIT, $0-144
 	XORQ    R8, R8
 	MOVQ    nearest_len+80(FP), R9
 	SUBQ    $0x01, R9
-	JL      end59
+	JL      end61
 
-loop59:
+loop61:
 	MOVLQSX      (BX)(R8*4), R10
 	SHLQ         $0x06, R10
 	ADDQ         CX, R10
@@ -2434,9 +2494,9 @@ loop59:
 	ADDQ         $0x40, DX
 	INCQ         R8
 	SUBQ         $0x01, R9
-	JGE          loop59
+	JGE          loop61
 
-end59:
+end61:
 	ADDQ    $0x01, R9
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
@@ -2452,18 +2512,18 @@ TEXT ·triangularNormsAVX2(SB), NOSPLIT, $0-120
 	MOVQ panels_base+24(FP), DX
 	MOVQ dst_len+8(FP), BX
 	SUBQ $0x10, BX
-	JL   end60
+	JL   end62
 
-loop60:
+loop62:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   scratch_base+96(FP), SI
 	MOVQ   mean_base+48(FP), DI
 	MOVQ   mean_len+56(FP), R8
 	SUBQ   $0x01, R8
-	JL     end61
+	JL     end63
 
-loop61:
+loop63:
 	VMOVUPS      (DX), Y2
 	VMOVUPS      32(DX), Y3
 	VBROADCASTSS (DI), Y4
@@ -2475,18 +2535,18 @@ loop61:
 	ADDQ         $0x40, DX
 	ADDQ         $0x04, DI
 	SUBQ         $0x01, R8
-	JGE          loop61
+	JGE          loop63
 
-end61:
+end63:
 	ADDQ $0x01, R8
 	MOVQ factor_base+72(FP), SI
 	MOVQ mean_len+56(FP), R8
 	XORQ DI, DI
 	ADDQ $0x03, R8
 	SUBQ $0x04, R8
-	JL   end62
+	JL   end64
 
-loop62:
+loop64:
 	ADDQ    $0x04, DI
 	MOVQ    mean_len+56(FP), R9
 	CMPQ    DI, R9
@@ -2504,9 +2564,9 @@ loop62:
 	VXORPS  Y8, Y8, Y8
 	VXORPS  Y9, Y9, Y9
 	SUBQ    $0x04, R9
-	JL      end63
+	JL      end65
 
-loop63:
+loop65:
 	VMOVUPS      (R10), Y10
 	VMOVUPS      32(R10), Y11
 	VBROADCASTSS (R11), Y12
@@ -2599,14 +2659,14 @@ loop63:
 	ADDQ         $0x10, R12
 	ADDQ         $0x00000100, R10
 	SUBQ         $0x04, R9
-	JGE          loop63
+	JGE          loop65
 
-end63:
+end65:
 	ADDQ $0x04, R9
 	SUBQ $0x01, R9
-	JL   end64
+	JL   end66
 
-loop64:
+loop66:
 	VMOVUPS      (R10), Y10
 	VMOVUPS      32(R10), Y11
 	VBROADCASTSS (R11), Y12
@@ -2633,9 +2693,9 @@ loop64:
 	ADDQ         $0x04, R12
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x01, R9
-	JGE          loop64
+	JGE          loop66
 
-end64:
+end66:
 	ADDQ   $0x01, R9
 	VMULPS Y2, Y2, Y2
 	VMULPS Y3, Y3, Y3
@@ -2655,17 +2715,17 @@ end64:
 	VADDPS Y9, Y1, Y1
 	LEAQ   (SI)(AX*4), SI
 	SUBQ   $0x04, R8
-	JGE    loop62
+	JGE    loop64
 
-end62:
+end64:
 	ADDQ    $0x04, R8
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    $0x40, CX
 	SUBQ    $0x10, BX
-	JGE     loop60
+	JGE     loop62
 
-end60:
+end62:
 	ADDQ $0x10, BX
 	VZEROUPPER
 	RET
@@ -2677,18 +2737,18 @@ TEXT ·diagonalNormsAVX2(SB), NOSPLIT, $0-96
 	MOVQ panels_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 	SUBQ $0x10, DX
-	JL   end65
+	JL   end67
 
-loop65:
+loop67:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   factor_base+72(FP), BX
 	MOVQ   mean_base+48(FP), SI
 	MOVQ   mean_len+56(FP), DI
 	SUBQ   $0x01, DI
-	JL     end66
+	JL     end68
 
-loop66:
+loop68:
 	VMOVUPS      (CX), Y2
 	VMOVUPS      32(CX), Y3
 	VBROADCASTSS (SI), Y4
@@ -2705,17 +2765,17 @@ loop66:
 	ADDQ         $0x40, CX
 	ADDQ         $0x04, SI
 	SUBQ         $0x01, DI
-	JGE          loop66
+	JGE          loop68
 
-end66:
+end68:
 	ADDQ    $0x01, DI
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    $0x40, AX
 	SUBQ    $0x10, DX
-	JGE     loop65
+	JGE     loop67
 
-end65:
+end67:
 	ADDQ $0x10, DX
 	VZEROUPPER
 	RET
@@ -2730,18 +2790,18 @@ TEXT ·posteriorAVX2(SB), NOSPLIT, $0-96
 	MOVQ total_base+72(FP), BX
 	MOVQ least_len+56(FP), SI
 	SUBQ $0x10, SI
-	JL   end67
+	JL   end69
 
-loop67:
+loop69:
 	VMOVUPS lanes7f800000<>+0(SB), Y0
 	VMOVUPS lanes7f800000<>+0(SB), Y1
 	MOVQ    offset_base+24(FP), DI
 	MOVQ    AX, R8
 	MOVQ    offset_len+32(FP), R9
 	SUBQ    $0x01, R9
-	JL      end68
+	JL      end70
 
-loop68:
+loop70:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      32(R8), Y3
 	VMULPS       lanes3f000000<>+0(SB), Y2, Y2
@@ -2758,18 +2818,18 @@ loop68:
 	VMOVUPS      Y3, 32(R8)
 	ADDQ         CX, R8
 	SUBQ         $0x01, R9
-	JGE          loop68
+	JGE          loop70
 
-end68:
+end70:
 	ADDQ   $0x01, R9
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   AX, DI
 	MOVQ   offset_len+32(FP), R8
 	SUBQ   $0x01, R8
-	JL     end69
+	JL     end71
 
-loop69:
+loop71:
 	VMOVUPS (DI), Y4
 	VMOVUPS 32(DI), Y5
 	VSUBPS  Y4, Y0, Y4
@@ -2824,9 +2884,9 @@ loop69:
 	VMOVUPS Y5, 32(DI)
 	ADDQ    CX, DI
 	SUBQ    $0x01, R8
-	JGE     loop69
+	JGE     loop71
 
-end69:
+end71:
 	ADDQ    $0x01, R8
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
@@ -2839,9 +2899,9 @@ end69:
 	MOVQ    AX, DI
 	MOVQ    offset_len+32(FP), R8
 	SUBQ    $0x01, R8
-	JL      end70
+	JL      end72
 
-loop70:
+loop72:
 	VMOVUPS (DI), Y0
 	VMOVUPS 32(DI), Y1
 	VMULPS  Y2, Y0, Y0
@@ -2850,17 +2910,17 @@ loop70:
 	VMOVUPS Y1, 32(DI)
 	ADDQ    CX, DI
 	SUBQ    $0x01, R8
-	JGE     loop70
+	JGE     loop72
 
-end70:
+end72:
 	ADDQ $0x01, R8
 	ADDQ $0x40, AX
 	ADDQ $0x40, DX
 	ADDQ $0x40, BX
 	SUBQ $0x10, SI
-	JGE  loop67
+	JGE  loop69
 
-end67:
+end69:
 	ADDQ $0x10, SI
 	VZEROUPPER
 	RET
@@ -2891,9 +2951,9 @@ TEXT ·deviationsAVX2(SB), NOSPLIT, $0-192
 	SHLQ $0x03, R9
 	MOVQ centre_len+104(FP), R10
 	SUBQ $0x08, R10
-	JL   end71
+	JL   end73
 
-loop71:
+loop73:
 	VMOVUPS (R8), Y0
 	VMOVUPS 32(R8), Y1
 	VMOVUPS (DX), Y2
@@ -2904,9 +2964,9 @@ loop71:
 	XORQ    R12, R12
 	MOVQ    rows_len+176(FP), R13
 	SUBQ    $0x01, R13
-	JL      end72
+	JL      end74
 
-loop72:
+loop74:
 	MOVLQSX      (R11), R14
 	VBROADCASTSS (DI)(R14*4), Y6
 	VCVTPS2PD    X6, Y6
@@ -2931,9 +2991,9 @@ loop72:
 	ADDQ         R9, R12
 	ADDQ         $0x04, R11
 	SUBQ         $0x01, R13
-	JGE          loop72
+	JGE          loop74
 
-end72:
+end74:
 	ADDQ    $0x01, R13
 	VMOVUPS Y2, (DX)
 	VMOVUPS Y3, 32(DX)
@@ -2946,9 +3006,9 @@ end72:
 	ADDQ    $0x40, R8
 	ADDQ    $0x20, SI
 	SUBQ    $0x08, R10
-	JGE     loop71
+	JGE     loop73
 
-end71:
+end73:
 	ADDQ $0x08, R10
 	VZEROUPPER
 	RET
@@ -2973,9 +3033,9 @@ TEXT ·productTileAVX2(SB), NOSPLIT, $0-96
 	VXORPS Y7, Y7, Y7
 	MOVQ   depth+88(FP), DI
 	SUBQ   $0x01, DI
-	JL     end73
+	JL     end75
 
-loop73:
+loop75:
 	VMOVUPS      (DX), Y8
 	VMOVUPS      32(DX), Y9
 	VBROADCASTSD (CX), Y10
@@ -3001,9 +3061,9 @@ loop73:
 	ADDQ         BX, CX
 	ADDQ         SI, DX
 	SUBQ         $0x01, DI
-	JGE          loop73
+	JGE          loop75
 
-end73:
+end75:
 	ADDQ    $0x01, DI
 	VMOVUPS (AX), Y8
 	VMOVUPS 32(AX), Y9
@@ -3045,16 +3105,16 @@ TEXT ·dotsZMM(SB), NOSPLIT, $0-104
 	SHLQ $0x02, DX
 	MOVQ count+56(FP), BX
 	SUBQ $0x06, BX
-	JL   end74
+	JL   end76
 
-loop74:
+loop76:
 	MOVQ AX, SI
 	MOVQ panels_base+72(FP), DI
 	MOVQ width+96(FP), R8
 	SUBQ $0x20, R8
-	JL   end75
+	JL   end77
 
-loop75:
+loop77:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	VBROADCASTSS lanes00000000<>+0(SB), Z1
 	VBROADCASTSS lanes00000000<>+0(SB), Z2
@@ -3076,9 +3136,9 @@ loop75:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R12
 	SUBQ         $0x01, R12
-	JL           end76
+	JL           end78
 
-loop76:
+loop78:
 	VMOVUPS      (DI), Z12
 	VMOVUPS      (DI)(R11*1), Z13
 	VBROADCASTSS (R9), Z14
@@ -3115,9 +3175,9 @@ loop76:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R12
-	JGE          loop76
+	JGE          loop78
 
-end76:
+end78:
 	ADDQ    $0x01, R12
 	ADDQ    R11, DI
 	MOVQ    SI, R9
@@ -3143,14 +3203,14 @@ end76:
 	ADDQ    R10, R9
 	ADDQ    $0x00000080, SI
 	SUBQ    $0x20, R8
-	JGE     loop75
+	JGE     loop77
 
-end75:
+end77:
 	ADDQ $0x20, R8
 	SUBQ $0x10, R8
-	JL   end77
+	JL   end79
 
-loop77:
+loop79:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	VBROADCASTSS lanes00000000<>+0(SB), Z1
 	VBROADCASTSS lanes00000000<>+0(SB), Z2
@@ -3166,9 +3226,9 @@ loop77:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R11
 	SUBQ         $0x01, R11
-	JL           end78
+	JL           end80
 
-loop78:
+loop80:
 	VMOVUPS      (DI), Z6
 	VBROADCASTSS (R9), Z7
 	VMULPS       Z6, Z7, Z7
@@ -3192,9 +3252,9 @@ loop78:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R11
-	JGE          loop78
+	JGE          loop80
 
-end78:
+end80:
 	ADDQ    $0x01, R11
 	MOVQ    SI, R9
 	MOVQ    stride+24(FP), R10
@@ -3213,9 +3273,9 @@ end78:
 	ADDQ    R10, R9
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x10, R8
-	JGE     loop77
+	JGE     loop79
 
-end77:
+end79:
 	ADDQ $0x10, R8
 	MOVQ stride+24(FP), SI
 	SHLQ $0x02, SI
@@ -3242,21 +3302,21 @@ end77:
 	ADDQ SI, AX
 	ADDQ DX, CX
 	SUBQ $0x06, BX
-	JGE  loop74
+	JGE  loop76
 
-end74:
+end76:
 	ADDQ $0x06, BX
 	SUBQ $0x02, BX
-	JL   end79
+	JL   end81
 
-loop79:
+loop81:
 	MOVQ AX, SI
 	MOVQ panels_base+72(FP), DI
 	MOVQ width+96(FP), R8
 	SUBQ $0x20, R8
-	JL   end80
+	JL   end82
 
-loop80:
+loop82:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	VBROADCASTSS lanes00000000<>+0(SB), Z1
 	VBROADCASTSS lanes00000000<>+0(SB), Z2
@@ -3270,9 +3330,9 @@ loop80:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R12
 	SUBQ         $0x01, R12
-	JL           end81
+	JL           end83
 
-loop81:
+loop83:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      (DI)(R11*1), Z5
 	VBROADCASTSS (R9), Z6
@@ -3289,9 +3349,9 @@ loop81:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R12
-	JGE          loop81
+	JGE          loop83
 
-end81:
+end83:
 	ADDQ    $0x01, R12
 	ADDQ    R11, DI
 	MOVQ    SI, R9
@@ -3305,14 +3365,14 @@ end81:
 	ADDQ    R10, R9
 	ADDQ    $0x00000080, SI
 	SUBQ    $0x20, R8
-	JGE     loop80
+	JGE     loop82
 
-end80:
+end82:
 	ADDQ $0x20, R8
 	SUBQ $0x10, R8
-	JL   end82
+	JL   end84
 
-loop82:
+loop84:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	VBROADCASTSS lanes00000000<>+0(SB), Z1
 	MOVQ         CX, R9
@@ -3324,9 +3384,9 @@ loop82:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R11
 	SUBQ         $0x01, R11
-	JL           end83
+	JL           end85
 
-loop83:
+loop85:
 	VMOVUPS      (DI), Z2
 	VBROADCASTSS (R9), Z3
 	VMULPS       Z2, Z3, Z3
@@ -3338,9 +3398,9 @@ loop83:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R11
-	JGE          loop83
+	JGE          loop85
 
-end83:
+end85:
 	ADDQ    $0x01, R11
 	MOVQ    SI, R9
 	MOVQ    stride+24(FP), R10
@@ -3351,9 +3411,9 @@ end83:
 	ADDQ    R10, R9
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x10, R8
-	JGE     loop82
+	JGE     loop84
 
-end82:
+end84:
 	ADDQ $0x10, R8
 	MOVQ stride+24(FP), SI
 	SHLQ $0x02, SI
@@ -3364,21 +3424,21 @@ end82:
 	ADDQ SI, AX
 	ADDQ DX, CX
 	SUBQ $0x02, BX
-	JGE  loop79
+	JGE  loop81
 
-end79:
+end81:
 	ADDQ $0x02, BX
 	SUBQ $0x01, BX
-	JL   end84
+	JL   end86
 
-loop84:
+loop86:
 	MOVQ AX, SI
 	MOVQ panels_base+72(FP), DI
 	MOVQ width+96(FP), R8
 	SUBQ $0x20, R8
-	JL   end85
+	JL   end87
 
-loop85:
+loop87:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	VBROADCASTSS lanes00000000<>+0(SB), Z1
 	MOVQ         CX, R9
@@ -3390,9 +3450,9 @@ loop85:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R12
 	SUBQ         $0x01, R12
-	JL           end86
+	JL           end88
 
-loop86:
+loop88:
 	VMOVUPS      (DI), Z2
 	VMOVUPS      (DI)(R11*1), Z3
 	VBROADCASTSS (R9), Z4
@@ -3404,9 +3464,9 @@ loop86:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R12
-	JGE          loop86
+	JGE          loop88
 
-end86:
+end88:
 	ADDQ    $0x01, R12
 	ADDQ    R11, DI
 	MOVQ    SI, R9
@@ -3417,14 +3477,14 @@ end86:
 	ADDQ    R10, R9
 	ADDQ    $0x00000080, SI
 	SUBQ    $0x20, R8
-	JGE     loop85
+	JGE     loop87
 
-end85:
+end87:
 	ADDQ $0x20, R8
 	SUBQ $0x10, R8
-	JL   end87
+	JL   end89
 
-loop87:
+loop89:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	MOVQ         CX, R9
 	MOVQ         CX, R10
@@ -3435,9 +3495,9 @@ loop87:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R11
 	SUBQ         $0x01, R11
-	JL           end88
+	JL           end90
 
-loop88:
+loop90:
 	VMOVUPS      (DI), Z1
 	VBROADCASTSS (R9), Z2
 	VMULPS       Z1, Z2, Z1
@@ -3446,9 +3506,9 @@ loop88:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R11
-	JGE          loop88
+	JGE          loop90
 
-end88:
+end90:
 	ADDQ    $0x01, R11
 	MOVQ    SI, R9
 	MOVQ    stride+24(FP), R10
@@ -3457,18 +3517,18 @@ end88:
 	ADDQ    R10, R9
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x10, R8
-	JGE     loop87
+	JGE     loop89
 
-end87:
+end89:
 	ADDQ $0x10, R8
 	MOVQ stride+24(FP), SI
 	SHLQ $0x02, SI
 	ADDQ SI, AX
 	ADDQ DX, CX
 	SUBQ $0x01, BX
-	JGE  loop84
+	JGE  loop86
 
-end84:
+end86:
 	ADDQ $0x01, BX
 	VZEROUPPER
 	RET
@@ -3488,16 +3548,16 @@ TEXT ·squaresZMM(SB), NOSPLIT, $0-104
 	SHLQ $0x02, DX
 	MOVQ count+56(FP), BX
 	SUBQ $0x06, BX
-	JL   end89
+	JL   end91
 
-loop89:
+loop91:
 	MOVQ AX, SI
 	MOVQ panels_base+72(FP), DI
 	MOVQ width+96(FP), R8
 	SUBQ $0x20, R8
-	JL   end90
+	JL   end92
 
-loop90:
+loop92:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	VBROADCASTSS lanes00000000<>+0(SB), Z1
 	VBROADCASTSS lanes00000000<>+0(SB), Z2
@@ -3519,9 +3579,9 @@ loop90:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R12
 	SUBQ         $0x01, R12
-	JL           end91
+	JL           end93
 
-loop91:
+loop93:
 	VMOVUPS      (DI), Z12
 	VMOVUPS      (DI)(R11*1), Z13
 	VBROADCASTSS (R9), Z14
@@ -3570,9 +3630,9 @@ loop91:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R12
-	JGE          loop91
+	JGE          loop93
 
-end91:
+end93:
 	ADDQ    $0x01, R12
 	ADDQ    R11, DI
 	MOVQ    SI, R9
@@ -3598,14 +3658,14 @@ end91:
 	ADDQ    R10, R9
 	ADDQ    $0x00000080, SI
 	SUBQ    $0x20, R8
-	JGE     loop90
+	JGE     loop92
 
-end90:
+end92:
 	ADDQ $0x20, R8
 	SUBQ $0x10, R8
-	JL   end92
+	JL   end94
 
-loop92:
+loop94:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	VBROADCASTSS lanes00000000<>+0(SB), Z1
 	VBROADCASTSS lanes00000000<>+0(SB), Z2
@@ -3621,9 +3681,9 @@ loop92:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R11
 	SUBQ         $0x01, R11
-	JL           end93
+	JL           end95
 
-loop93:
+loop95:
 	VMOVUPS      (DI), Z6
 	VBROADCASTSS (R9), Z7
 	VSUBPS       Z6, Z7, Z7
@@ -3653,9 +3713,9 @@ loop93:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R11
-	JGE          loop93
+	JGE          loop95
 
-end93:
+end95:
 	ADDQ    $0x01, R11
 	MOVQ    SI, R9
 	MOVQ    stride+24(FP), R10
@@ -3674,9 +3734,9 @@ end93:
 	ADDQ    R10, R9
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x10, R8
-	JGE     loop92
+	JGE     loop94
 
-end92:
+end94:
 	ADDQ $0x10, R8
 	MOVQ stride+24(FP), SI
 	SHLQ $0x02, SI
@@ -3703,21 +3763,21 @@ end92:
 	ADDQ SI, AX
 	ADDQ DX, CX
 	SUBQ $0x06, BX
-	JGE  loop89
+	JGE  loop91
 
-end89:
+end91:
 	ADDQ $0x06, BX
 	SUBQ $0x02, BX
-	JL   end94
+	JL   end96
 
-loop94:
+loop96:
 	MOVQ AX, SI
 	MOVQ panels_base+72(FP), DI
 	MOVQ width+96(FP), R8
 	SUBQ $0x20, R8
-	JL   end95
+	JL   end97
 
-loop95:
+loop97:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	VBROADCASTSS lanes00000000<>+0(SB), Z1
 	VBROADCASTSS lanes00000000<>+0(SB), Z2
@@ -3731,9 +3791,9 @@ loop95:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R12
 	SUBQ         $0x01, R12
-	JL           end96
+	JL           end98
 
-loop96:
+loop98:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      (DI)(R11*1), Z5
 	VBROADCASTSS (R9), Z6
@@ -3754,9 +3814,9 @@ loop96:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R12
-	JGE          loop96
+	JGE          loop98
 
-end96:
+end98:
 	ADDQ    $0x01, R12
 	ADDQ    R11, DI
 	MOVQ    SI, R9
@@ -3770,14 +3830,14 @@ end96:
 	ADDQ    R10, R9
 	ADDQ    $0x00000080, SI
 	SUBQ    $0x20, R8
-	JGE     loop95
+	JGE     loop97
 
-end95:
+end97:
 	ADDQ $0x20, R8
 	SUBQ $0x10, R8
-	JL   end97
+	JL   end99
 
-loop97:
+loop99:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	VBROADCASTSS lanes00000000<>+0(SB), Z1
 	MOVQ         CX, R9
@@ -3789,9 +3849,9 @@ loop97:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R11
 	SUBQ         $0x01, R11
-	JL           end98
+	JL           end100
 
-loop98:
+loop100:
 	VMOVUPS      (DI), Z2
 	VBROADCASTSS (R9), Z3
 	VSUBPS       Z2, Z3, Z3
@@ -3805,9 +3865,9 @@ loop98:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R11
-	JGE          loop98
+	JGE          loop100
 
-end98:
+end100:
 	ADDQ    $0x01, R11
 	MOVQ    SI, R9
 	MOVQ    stride+24(FP), R10
@@ -3818,9 +3878,9 @@ end98:
 	ADDQ    R10, R9
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x10, R8
-	JGE     loop97
+	JGE     loop99
 
-end97:
+end99:
 	ADDQ $0x10, R8
 	MOVQ stride+24(FP), SI
 	SHLQ $0x02, SI
@@ -3831,21 +3891,21 @@ end97:
 	ADDQ SI, AX
 	ADDQ DX, CX
 	SUBQ $0x02, BX
-	JGE  loop94
+	JGE  loop96
 
-end94:
+end96:
 	ADDQ $0x02, BX
 	SUBQ $0x01, BX
-	JL   end99
+	JL   end101
 
-loop99:
+loop101:
 	MOVQ AX, SI
 	MOVQ panels_base+72(FP), DI
 	MOVQ width+96(FP), R8
 	SUBQ $0x20, R8
-	JL   end100
+	JL   end102
 
-loop100:
+loop102:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	VBROADCASTSS lanes00000000<>+0(SB), Z1
 	MOVQ         CX, R9
@@ -3857,9 +3917,9 @@ loop100:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R12
 	SUBQ         $0x01, R12
-	JL           end101
+	JL           end103
 
-loop101:
+loop103:
 	VMOVUPS      (DI), Z2
 	VMOVUPS      (DI)(R11*1), Z3
 	VBROADCASTSS (R9), Z4
@@ -3873,9 +3933,9 @@ loop101:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R12
-	JGE          loop101
+	JGE          loop103
 
-end101:
+end103:
 	ADDQ    $0x01, R12
 	ADDQ    R11, DI
 	MOVQ    SI, R9
@@ -3886,14 +3946,14 @@ end101:
 	ADDQ    R10, R9
 	ADDQ    $0x00000080, SI
 	SUBQ    $0x20, R8
-	JGE     loop100
+	JGE     loop102
 
-end100:
+end102:
 	ADDQ $0x20, R8
 	SUBQ $0x10, R8
-	JL   end102
+	JL   end104
 
-loop102:
+loop104:
 	VBROADCASTSS lanes00000000<>+0(SB), Z0
 	MOVQ         CX, R9
 	MOVQ         CX, R10
@@ -3904,9 +3964,9 @@ loop102:
 	SHLQ         $0x04, R11
 	MOVQ         depth+64(FP), R11
 	SUBQ         $0x01, R11
-	JL           end103
+	JL           end105
 
-loop103:
+loop105:
 	VMOVUPS      (DI), Z1
 	VBROADCASTSS (R9), Z2
 	VSUBPS       Z1, Z2, Z1
@@ -3916,9 +3976,9 @@ loop103:
 	ADDQ         $0x04, R10
 	ADDQ         $0x40, DI
 	SUBQ         $0x01, R11
-	JGE          loop103
+	JGE          loop105
 
-end103:
+end105:
 	ADDQ    $0x01, R11
 	MOVQ    SI, R9
 	MOVQ    stride+24(FP), R10
@@ -3927,18 +3987,18 @@ end103:
 	ADDQ    R10, R9
 	ADDQ    $0x00000040, SI
 	SUBQ    $0x10, R8
-	JGE     loop102
+	JGE     loop104
 
-end102:
+end104:
 	ADDQ $0x10, R8
 	MOVQ stride+24(FP), SI
 	SHLQ $0x02, SI
 	ADDQ SI, AX
 	ADDQ DX, CX
 	SUBQ $0x01, BX
-	JGE  loop99
+	JGE  loop101
 
-end99:
+end101:
 	ADDQ $0x01, BX
 	VZEROUPPER
 	RET
@@ -3949,17 +4009,17 @@ TEXT ·softminZMM(SB), NOSPLIT, $0-56
 	MOVQ x_base+0(FP), AX
 	MOVQ count+24(FP), CX
 	SUBQ $0x01, CX
-	JL   end104
+	JL   end106
 
-loop104:
+loop106:
 	VBROADCASTSS lanes7f800000<>+0(SB), Z0
 	MOVQ         scale_base+32(FP), DX
 	MOVQ         AX, BX
 	MOVQ         scale_len+40(FP), SI
 	SUBQ         $0x40, SI
-	JL           end105
+	JL           end107
 
-loop105:
+loop107:
 	VMOVUPS (BX), Z1
 	VMOVUPS 64(BX), Z2
 	VMOVUPS 128(BX), Z3
@@ -3979,14 +4039,14 @@ loop105:
 	VMOVUPS Z4, 192(BX)
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x40, SI
-	JGE     loop105
+	JGE     loop107
 
-end105:
+end107:
 	ADDQ $0x40, SI
 	SUBQ $0x10, SI
-	JL   end106
+	JL   end108
 
-loop106:
+loop108:
 	VMOVUPS (BX), Z1
 	VMULPS  (DX), Z1, Z1
 	VMINPS  Z0, Z1, Z0
@@ -3994,9 +4054,9 @@ loop106:
 	VMOVUPS Z1, (BX)
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x10, SI
-	JGE     loop106
+	JGE     loop108
 
-end106:
+end108:
 	ADDQ          $0x10, SI
 	VMOVAPS       Y0, Y1
 	VEXTRACTF64X4 $0x01, Z0, Y0
@@ -4012,9 +4072,9 @@ end106:
 	MOVQ          AX, DX
 	MOVQ          scale_len+40(FP), BX
 	SUBQ          $0x40, BX
-	JL            end107
+	JL            end109
 
-loop107:
+loop109:
 	VMOVUPS       (DX), Z2
 	VMOVUPS       64(DX), Z3
 	VMOVUPS       128(DX), Z4
@@ -4123,14 +4183,14 @@ loop107:
 	VMOVUPS       Z5, 192(DX)
 	ADDQ          $0x00000100, DX
 	SUBQ          $0x40, BX
-	JGE           loop107
+	JGE           loop109
 
-end107:
+end109:
 	ADDQ $0x40, BX
 	SUBQ $0x10, BX
-	JL   end108
+	JL   end110
 
-loop108:
+loop110:
 	VMOVUPS       (DX), Z2
 	VSUBPS        Z2, Z0, Z2
 	VBROADCASTSS  lanes3fb8aa3b<>+0(SB), Z3
@@ -4167,9 +4227,9 @@ loop108:
 	VMOVUPS       Z2, (DX)
 	ADDQ          $0x00000040, DX
 	SUBQ          $0x10, BX
-	JGE           loop108
+	JGE           loop110
 
-end108:
+end110:
 	ADDQ         $0x10, BX
 	VPERM2F128   $0x01, Y1, Y1, Y0
 	VADDPS       Y0, Y1, Y1
@@ -4182,9 +4242,9 @@ end108:
 	VBROADCASTSS X1, Z0
 	MOVQ         scale_len+40(FP), DX
 	SUBQ         $0x40, DX
-	JL           end109
+	JL           end111
 
-loop109:
+loop111:
 	VMOVUPS (AX), Z1
 	VMOVUPS 64(AX), Z2
 	VMOVUPS 128(AX), Z3
@@ -4199,27 +4259,27 @@ loop109:
 	VMOVUPS Z4, 192(AX)
 	ADDQ    $0x00000100, AX
 	SUBQ    $0x40, DX
-	JGE     loop109
+	JGE     loop111
 
-end109:
+end111:
 	ADDQ $0x40, DX
 	SUBQ $0x10, DX
-	JL   end110
+	JL   end112
 
-loop110:
+loop112:
 	VMOVUPS (AX), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x10, DX
-	JGE     loop110
+	JGE     loop112
 
-end110:
+end112:
 	ADDQ $0x10, DX
 	SUBQ $0x01, CX
-	JGE  loop104
+	JGE  loop106
 
-end104:
+end106:
 	ADDQ $0x01, CX
 	VZEROUPPER
 	RET
@@ -4240,9 +4300,9 @@ TEXT ·productTileZMM(SB), NOSPLIT, $0-96
 	VXORPD Z3, Z3, Z3
 	MOVQ   depth+88(FP), DI
 	SUBQ   $0x01, DI
-	JL     end111
+	JL     end113
 
-loop111:
+loop113:
 	VMOVUPS     (DX), Z4
 	VMULPD.BCST (CX), Z4, Z5
 	VADDPD      Z5, Z0, Z0
@@ -4255,9 +4315,9 @@ loop111:
 	ADDQ        BX, CX
 	ADDQ        SI, DX
 	SUBQ        $0x01, DI
-	JGE         loop111
+	JGE         loop113
 
-end111:
+end113:
 	ADDQ    $0x01, DI
 	VADDPD  (AX), Z0, Z0
 	VMOVUPD Z0, (AX)

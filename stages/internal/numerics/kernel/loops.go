@@ -8,6 +8,7 @@ package kernel
 type loops struct {
 	sums            [3]sumsLoop // by Op
 	minima          func(x []float32, width int, index []int32, least []float32)
+	columnMinima    func(x []float32, count int, index []int32, least []float32)
 	sigmoid, sqrt   func(x []float32)
 	softmin         func(x []float32, count int, scale []float32)
 	largest         func(x []float32) uint32
@@ -27,6 +28,7 @@ type loops struct {
 var twins = loops{
 	sums:            [3]sumsLoop{Dot: sumsGo(dots), SquaredEuclidean: sumsGo(squares), Manhattan: sumsGo(absolutes)},
 	minima:          minimaGo,
+	columnMinima:    columnMinimaGo,
 	sigmoid:         sigmoidGo,
 	sqrt:            sqrtGo,
 	softmin:         softminGo,

@@ -11,6 +11,7 @@ func fastest() *loops {
 	return withZMM(&loops{
 		sums:            [3]sumsLoop{Dot: dotsAVX2, SquaredEuclidean: squaresAVX2, Manhattan: absolutesAVX2},
 		minima:          minimaAVX2,
+		columnMinima:    columnMinimaAVX2,
 		sigmoid:         sigmoidAVX2,
 		sqrt:            sqrtAVX2,
 		softmin:         softminAVX2,

@@ -7,6 +7,7 @@ func fastest() *loops {
 	return &loops{
 		sums:            [3]sumsLoop{Dot: dotsNEON, SquaredEuclidean: squaresNEON, Manhattan: absolutesNEON},
 		minima:          minimaNEON,
+		columnMinima:    columnMinimaNEON,
 		sigmoid:         sigmoidNEON,
 		sqrt:            sqrtNEON,
 		softmin:         softminNEON,

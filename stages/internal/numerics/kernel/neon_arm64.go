@@ -17,6 +17,9 @@ func absolutesNEON(dst []float32, stride int, rows []float32, count, depth int, 
 func minimaNEON(x []float32, width int, index []int32, least []float32)
 
 //go:noescape
+func columnMinimaNEON(x []float32, count int, index []int32, least []float32)
+
+//go:noescape
 func sigmoidNEON(x []float32)
 
 //go:noescape

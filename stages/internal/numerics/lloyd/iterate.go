@@ -16,65 +16,55 @@ const (
 	tolerance = 1e-5
 )
 
-// run is Lloyd's iterations from one start. It can be paused.
-type run struct {
-	Result
-	x       kernel.Matrix
-	weights []float32
-	// left is how many more times the centres may move, and is negative once the run has ended.
-	left int
-	// sums are those of the rows under summed, their labels of the last iteration. They are nil before the first.
-	sums      *Sums
-	summed    []int32
-	distances []float32
+// table is the rows to cluster. packed may hold them again, laid out for the kernels.
+type table struct {
+	x      kernel.Matrix
+	packed *kernel.Packed
 }
 
-func newRun(x, centers kernel.Matrix, o Options) *run {
-	return &run{
-		Result:    Result{Centers: centers, Labels: make([]int32, x.Rows), Inertia: math.Inf(1)},
-		x:         x,
-		weights:   o.Weights,
-		left:      cmp.Or(o.Iterations, defaultIterations),
-		distances: make([]float32, x.Rows),
-	}
-}
-
-// iterate makes at most that many iterations. It stops early if ctx ends.
-func (r *run) iterate(ctx context.Context, iterations, threads int) {
-	for ; iterations > 0 && r.left >= 0; iterations-- {
-		if r.sums != nil {
-			r.sums.Means(r.Centers)
+// iterate runs Lloyd's iterations from the given centres, which it overwrites.
+func (t table) iterate(ctx context.Context, centers kernel.Matrix, o Options) (Result, error) {
+	x := t.x
+	// The spare room is for the padding of the packed rows.
+	r := Result{Centers: centers, Labels: make([]int32, x.Rows, x.Rows+kernel.Panel), Inertia: math.Inf(1)}
+	distances := make([]float32, x.Rows, x.Rows+kernel.Panel)
+	var sums *Sums
+	var previous []int32
+	for left := cmp.Or(o.Iterations, defaultIterations); ; left-- {
+		if err := t.assign(ctx, r.Centers, r.Labels, distances, o.Threads); err != nil {
+			return Result{}, err
 		}
-		if !r.assign(ctx, threads) {
-			return
-		}
-		r.left--
-		if r.sums.Inertia >= r.Inertia*(1-tolerance) {
-			r.left = -1
-		}
-		r.Inertia = r.sums.Inertia
-	}
-}
-
-// assign gives each row its nearest centre, leaving no centre without a row, and sums the clusters up. It
-// reports whether it finished before ctx ended.
-func (r *run) assign(ctx context.Context, threads int) bool {
-	for Assign(ctx, r.x, r.Centers, r.Labels, r.distances, threads) == nil {
-		// A sum of weights that had been updated might not come back to exactly 0.
-		if r.sums == nil || r.weights != nil {
-			r.sums = NewSums(r.Centers.Rows, r.x.Cols)
-			r.sums.Add(r.x, r.Labels, r.distances, r.weights)
+		// Weights that had been updated might not come back to exactly 0.
+		if sums == nil || o.Weights != nil {
+			sums = NewSums(r.Centers.Rows, x.Cols)
+			sums.Add(x, r.Labels, distances, o.Weights)
 		} else {
-			r.sums.update(r.x, r.summed, r.Labels, r.distances)
+			sums.update(x, previous, r.Labels, distances)
 		}
-		r.summed = append(r.summed[:0], r.Labels...)
-		if !slices.Contains(r.sums.Weights, 0) {
-			return true
+		previous = append(previous[:0], r.Labels...)
+
+		// This comes before the test for the end, so that no result has an empty cluster.
+		if slices.Contains(sums.Weights, 0) {
+			r.Centers = fixEmptyClusters(x, r.Centers, sums.Weights, distances)
+			sums = nil
+			continue
 		}
-		r.Centers = fixEmptyClusters(r.x, r.Centers, r.sums.Weights, r.distances)
-		r.sums = nil
+
+		converged := sums.Inertia >= r.Inertia*(1-tolerance)
+		r.Inertia = sums.Inertia
+		if converged || left <= 0 {
+			return r, nil
+		}
+		sums.Means(r.Centers)
 	}
-	return false
+}
+
+func (t table) assign(ctx context.Context, centers kernel.Matrix, labels []int32, distances []float32, threads int) error {
+	if t.packed == nil || centers.Rows > kernel.Panel || threads > 1 {
+		return Assign(ctx, t.x, centers, labels, distances, threads)
+	}
+	kernel.NearestOfFew(kernel.SquaredEuclidean, t.packed, centers, labels[:t.packed.Stride()], distances[:t.packed.Stride()])
+	return ctx.Err()
 }
 
 // Assign finds each row's nearest centre, and the squared distance to it.

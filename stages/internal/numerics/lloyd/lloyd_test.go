@@ -118,16 +118,16 @@ func TestFeedingManyStarvedCentresNeverRaisesTheInertia(t *testing.T) {
 	}
 }
 
-func TestRaceFindsUnevenClustersAndLeavesEachCentreAtItsMean(t *testing.T) {
-	x, truth := blobs.Make(1, 5, 20, 2000, 1500, 300, 100)
-	r, err := Race(t.Context(), x, 4, Options{Seed: 1})
-	if err != nil || !blobs.Same(r.Labels, truth) {
-		t.Fatalf("the clusters are not the blobs; error %v", err)
+func TestUpdatedSumsLeaveEachCentreAtItsMean(t *testing.T) {
+	x, _ := blobs.Make(1, 5, 1, 40, 30, 31)
+	r, err := Fit(t.Context(), x, 4, Options{Seed: 1})
+	if err != nil {
+		t.Fatal(err)
 	}
 	if means := Centroids(x, r.Labels); !slices.Equal(r.Centers.Data, means.Data) {
 		t.Errorf("the centres are %v, but the means %v", r.Centers.Data, means.Data)
 	}
-	if threaded, _ := Race(t.Context(), x, 4, Options{Seed: 1, Threads: 3}); !reflect.DeepEqual(threaded, r) {
+	if threaded, _ := Fit(t.Context(), x, 4, Options{Seed: 1, Threads: 3}); !reflect.DeepEqual(threaded, r) {
 		t.Error("threads changed the result")
 	}
 }

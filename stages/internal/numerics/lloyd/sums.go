@@ -51,23 +51,42 @@ func (s *Sums) Add(x kernel.Matrix, labels []int32, distances, weights []float32
 // update turns the sums of unweighted rows under their old labels into those under the new. After the first
 // few iterations, hardly any row moves.
 func (s *Sums) update(x kernel.Matrix, old, labels []int32, distances []float32) {
-	inertia := 0.0
-	for i, label := range labels {
-		inertia += float64(distances[i])
-		if label == old[i] {
+	// Whole runs of rows can be passed over at once.
+	const run = 8
+	for from := 0; from < len(labels); from += run {
+		to := min(from+run, len(labels))
+		if to-from == run && *(*[run]int32)(old[from:]) == *(*[run]int32)(labels[from:]) {
 			continue
 		}
-		row := x.Row(i)
-		from := s.Totals[int(old[i])*x.Cols:][:len(row)]
-		to := s.Totals[int(label)*x.Cols:][:len(row)]
-		for j, v := range row {
-			from[j] -= float64(v)
-			to[j] += float64(v)
+		for i := from; i < to; i++ {
+			if labels[i] != old[i] {
+				s.move(x.Row(i), int(old[i]), int(labels[i]))
+			}
 		}
-		s.Weights[old[i]]--
-		s.Weights[label]++
 	}
-	s.Inertia = inertia
+	s.Inertia = total(distances)
+}
+
+func (s *Sums) move(row []float32, from, to int) {
+	left := s.Totals[from*len(row):][:len(row)]
+	joined := s.Totals[to*len(row):][:len(row)]
+	for j, v := range row {
+		left[j] -= float64(v)
+		joined[j] += float64(v)
+	}
+	s.Weights[from]--
+	s.Weights[to]++
+}
+
+// total adds four values at a time, which shortens the chain of dependent additions.
+func total(x []float32) (sum float64) {
+	for ; len(x) >= 4; x = x[4:] {
+		sum += (float64(x[0]) + float64(x[1])) + (float64(x[2]) + float64(x[3]))
+	}
+	for _, v := range x {
+		sum += float64(v)
+	}
+	return sum
 }
 
 // Drain adds other's sums to s, and sets other to zero for reuse.

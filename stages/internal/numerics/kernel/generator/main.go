@@ -41,6 +41,7 @@ func main() {
 	sums("squaresAVX2", 4, addSquaredDifference)
 	sums("absolutesAVX2", 4, addAbsoluteDifference)
 	minima()
+	columnMinima()
 	elementwise("sigmoidAVX2", sigmoid)
 	elementwise("sqrtAVX2", sqrt)
 	softmin()

@@ -152,6 +152,34 @@ func minima() {
 	})
 }
 
+func columnMinima() {
+	function("columnMinimaAVX2", "x []float32, count int, index []int32, least []float32", func() {
+		x := base("x")
+		index := base("index")
+		least := base("least")
+		rowBytes := shifted(length("index"), 2)
+		repeat(length("index"), panel, func() {
+			best := pair{load(infinity()), load(infinity())}
+			where := zeroPair()
+			position := zero()
+			row := clone(x)
+			repeat(integer("count"), 1, func() {
+				for i, v := range loadPair(row) {
+					better := YMM()
+					VCMPPS(less, best[i], v, better)
+					VMINPS(best[i], v, best[i])
+					VBLENDVPS(better, position, where[i], where[i])
+				}
+				VPADDD(constantBits(1), position, position)
+				ADDQ(rowBytes, row)
+			})
+			best.store(least)
+			where.store(index)
+			advance(panelBytes, x, index, least)
+		})
+	})
+}
+
 func swapCosts() {
 	function("swapCostsAVX2", "gain, loss, distances []float32, nearest []int32, first, second []float32", func() {
 		gain := base("gain")

@@ -69,6 +69,8 @@ func distances() {
 	call("Pairwise/euclidean", func() { kernel.Pairwise(kernel.SquaredEuclidean, dst, x, targets) })
 	call("Pairwise/manhattan", func() { kernel.Pairwise(kernel.Manhattan, dst, x, targets) })
 	call("Nearest/euclidean", func() { kernel.Nearest(kernel.SquaredEuclidean, x, targets, nearest, first) })
+	packed := kernel.Pack(x)
+	call("NearestOfFew", func() { kernel.NearestOfFew(kernel.SquaredEuclidean, packed, x.Slice(0, 6), nearest, first) })
 
 	gain := new([kernel.Panel]float32)
 	loss := make([]float32, centres*kernel.Panel)

@@ -21,6 +21,7 @@ func main() {
 	sums("squaresNEON", squaredDifferences)
 	sums("absolutesNEON", absoluteDifferences)
 	minima()
+	columnMinima()
 	sigmoid()
 	sqrt()
 	softmin()

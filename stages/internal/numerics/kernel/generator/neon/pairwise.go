@@ -107,6 +107,34 @@ func minima() {
 	})
 }
 
+func columnMinima() {
+	Function("columnMinimaNEON", "(x []float32, count int, index []int32, least []float32)", func() {
+		x := Base("x")
+		index := Base("index")
+		least := Base("least")
+		rowBytes := shifted(Length("index"), 2)
+		highest := constant(infinity)
+		one := constantBits(1)
+		Repeat(Length("index"), panel, func() {
+			best := copies(highest, panelVectors)
+			where := zeros(S4, panelVectors)
+			position := zero()
+			row := clone(x)
+			Repeat(Integer("count"), 1, func() {
+				v := loadPanel(At(row))
+				better := result(VFCMGT, best, v)
+				best.replace(better, v)
+				where.replace(better, repeated(position, panelVectors))
+				VADD(one, position, position)
+				ADD(rowBytes, row, row)
+			})
+			best.storePanel(Next(least))
+			where.storePanel(Next(index))
+			ADDConstant(panelBytes, x)
+		})
+	})
+}
+
 func swapCosts() {
 	Function("swapCostsNEON", "(gain, loss, distances []float32, nearest []int32, first, second []float32)", func() {
 		gain := Base("gain")
