@@ -1,6 +1,9 @@
 package arrowio
 
-import "github.com/elmpipe/elmpipe/arrowio/internal/csv"
+import (
+	"github.com/elmpipe/elmpipe/arrowio/internal/csv"
+	"github.com/elmpipe/elmpipe/internal/remedy"
+)
 
 // CSVOptions settles what delimited text leaves open. The zero value works each out from the text.
 type CSVOptions struct {
@@ -34,4 +37,4 @@ type CSVOptions struct {
 type CSVConvention = csv.Convention
 
 // Check returns an error that names the first option with a value that it cannot take.
-func (o CSVOptions) Check() error { return csv.Options(o).Check() }
+func (o CSVOptions) Check() error { return remedy.Error(csv.Options(o).Check()) }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/elmpipe/elmpipe/arrowio/internal/lake"
 	"github.com/elmpipe/elmpipe/internal/records"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 )
 
 // stdinName stands for the standard input among the names of files.
@@ -85,7 +86,8 @@ func (f *Files) NewReader(o ReadOptions) (array.RecordReader, error) {
 			len(f.skipped), f.skipped[0]))
 	}
 	if !f.isLone() {
-		return newUnion(f.list, o)
+		rows, err := newUnion(f.list, o)
+		return rows, remedy.Error(err)
 	}
 	path := f.list[0].Path
 	file, err := openFile(path)

@@ -16,6 +16,7 @@ import (
 	"github.com/elmpipe/elmpipe/arrowio/internal/ndjson"
 	"github.com/elmpipe/elmpipe/arrowio/internal/typing"
 	"github.com/elmpipe/elmpipe/internal/records"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/internal/spill"
 )
 
@@ -52,22 +53,19 @@ func NewReader(r io.Reader, o ReadOptions) (array.RecordReader, error) {
 	o.fillIn()
 	in, err := identify(r)
 	if err != nil {
-		return nil, err
+		return nil, remedy.Error(err)
 	}
 	if err := o.Accept(in.format); err != nil {
 		return nil, err
 	}
-	return in.open(o)
+	rows, err := in.open(o)
+	return rows, remedy.Error(err)
 }
 
-// fillIn replaces the functions that may be nil.
+// fillIn replaces the functions that may be nil, and words the messages for the caller.
 func (o *ReadOptions) fillIn() {
-	if o.Note == nil {
-		o.Note = func(string) {}
-	}
-	if o.Warn == nil {
-		o.Warn = func(string) {}
-	}
+	o.Note = telling(o.Note)
+	o.Warn = telling(o.Warn)
 	if o.Shown == nil {
 		o.Shown = func([]CSVConvention) {}
 	}
@@ -80,6 +78,13 @@ func (o *ReadOptions) fillIn() {
 	if o.Accept == nil {
 		o.Accept = func(Format) error { return nil }
 	}
+}
+
+func telling(listen func(string)) func(string) {
+	if listen == nil {
+		return func(string) {}
+	}
+	return func(message string) { listen(remedy.Text(message)) }
 }
 
 func (o *ReadOptions) listener() typing.Listener {

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/elmpipe/elmpipe/arrowio/internal/ipc"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 )
 
 // WriteOptions configures NewWriter.
@@ -53,7 +54,7 @@ func NewWriter(w io.Writer, schema *arrow.Schema, o WriteOptions) (Writer, error
 	}
 	writer, err := entry.newWriter(w, schema, o)
 	if err != nil {
-		return nil, err // writer may hold a nil pointer, which as an interface is not nil
+		return nil, remedy.Error(err) // writer may hold a nil pointer, which as an interface is not nil
 	}
 	return writer, nil
 }

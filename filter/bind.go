@@ -11,6 +11,7 @@ import (
 	"github.com/elmpipe/elmpipe/filter/internal/drift"
 	"github.com/elmpipe/elmpipe/filter/internal/pick"
 	"github.com/elmpipe/elmpipe/filter/internal/weights"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/internal/sequence"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
@@ -58,7 +59,7 @@ func (m *Model) Bind(schema *arrow.Schema, config Config, options ApplyOptions) 
 	added = append(added, flags)
 	c.Drift = append(c.Drift, flags.Name)
 	if err := checkClash(input, added); err != nil {
-		return nil, err
+		return nil, remedy.Error(err)
 	}
 
 	l.marker = newNullMarker(schema, c, m.chain.NullValues, stage.Roles(config.Stages...))

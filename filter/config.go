@@ -16,6 +16,7 @@ import (
 	"runtime"
 	"sync/atomic"
 
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -67,7 +68,7 @@ func (r reporter) Warnf(format string, args ...any)    { r.logf(Warning, format,
 
 func (r reporter) logf(level Level, format string, args ...any) {
 	if r.Log != nil {
-		r.Log(r.stage, level, fmt.Sprintf(format, args...))
+		r.Log(r.stage, level, remedy.Text(fmt.Sprintf(format, args...)))
 	}
 }
 

@@ -93,7 +93,7 @@ func ExampleResult() {
 	}
 	// Output:
 	// k [2]
-	// k is 2, below --min 3
+	// k is 2, below Options.Min 3
 }
 
 func ExampleConfig_log() {

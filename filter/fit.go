@@ -12,6 +12,7 @@ import (
 	"github.com/elmpipe/elmpipe/filter/internal/pick"
 	"github.com/elmpipe/elmpipe/filter/internal/table"
 	"github.com/elmpipe/elmpipe/internal/hive"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/internal/sequence"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
@@ -30,12 +31,12 @@ func Fit(ctx context.Context, in array.RecordReader, config Config, steps ...Ste
 	}
 	f := &fitting{config: config, roles: stage.Roles(config.Stages...), metadata: in.Schema().Metadata(), standsFor: 1}
 	if err := f.open(ctx, in, steps[0]); err != nil {
-		return nil, err
+		return nil, remedy.Error(err)
 	}
 	last, appended, err := f.runSteps(ctx, steps)
 	if err != nil {
 		f.table.Close()
-		return nil, err
+		return nil, remedy.Error(err)
 	}
 	return f.emit(ctx, last, appended)
 }
@@ -130,7 +131,7 @@ func blame(ctx context.Context, log reporter, err error) error {
 	if ctx.Err() != nil || err == nil {
 		return context.Cause(ctx)
 	}
-	return &StepError{log.stage, err}
+	return &StepError{log.stage, remedy.Error(err)}
 }
 
 // plan plans a step on the table as it stands. Before a fit it prunes the chain of steps whose columns are gone, and it

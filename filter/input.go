@@ -111,13 +111,13 @@ func (f *fitting) announce(p *plan, choice *pick.Choice) error {
 	case p.fits && len(choice.Features) == 0:
 		return fmt.Errorf("the input has no numeric column to use as a feature: left out %s", cmp.Or(choice.LeftOut, "nothing"))
 	case choice.Named || p.declared.Features == stage.NoFeatures:
-	case choice.LeftOut != "":
+	case choice.LeftOut != "" && !p.declared.Originals: // whose flags choose the columns to profile, and could override nothing
 		p.log.Notef("using %s; left out %s", pick.List(choice.Features), choice.LeftOut)
 	case !f.isUsualVector(choice.Features):
 		p.log.Notef("using %s", pick.List(choice.Features))
 	}
 	if values := columns.Width(choice.Features); values > chain.MaxValues {
-		return fmt.Errorf("the features hold %d numbers a row, above the limit of %d; choose fewer with --columns", values, chain.MaxValues)
+		return fmt.Errorf("the features hold %d numbers a row, above the limit of %d; drop some columns, or fit on fewer with --columns", values, chain.MaxValues)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/elmpipe/elmpipe/filter/internal/mapping"
 	"github.com/elmpipe/elmpipe/filter/internal/pick"
 	"github.com/elmpipe/elmpipe/internal/records"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -56,7 +57,7 @@ func (l *Labeller) Label(ctx context.Context, rec arrow.Record) (arrow.Record, e
 	})
 	if err != nil {
 		l.hasFailed = true
-		return nil, err
+		return nil, remedy.Error(err)
 	}
 	for _, segment := range l.segments {
 		clusters := out.Arrays[slices.Index(pick.Names(l.mapper.Outputs()), segment.ClusterColumn)]

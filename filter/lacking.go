@@ -17,10 +17,10 @@ import (
 // or skip their rows as if they were blanks.
 
 // checkNotLacking refuses the columns that are read, if a file lacks one.
-func checkNotLacking(fields []arrow.Field, read []string, remedy string) error {
+func checkNotLacking(fields []arrow.Field, read []string, advice string) error {
 	for _, f := range fields {
 		if file, isLacking := hive.Lacking(f); isLacking && slices.Contains(read, f.Name) {
-			return fmt.Errorf("column %q is needed, but %q lacks it; %s, or leave that file out", f.Name, file, remedy)
+			return fmt.Errorf("column %q is needed, but %q lacks it; %s, or leave that file out", f.Name, file, advice)
 		}
 	}
 	return nil

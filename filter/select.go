@@ -10,6 +10,7 @@ import (
 
 	"github.com/elmpipe/elmpipe/arrowio"
 	"github.com/elmpipe/elmpipe/filter/internal/query"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -43,7 +44,7 @@ func (m *Model) Select(table string, options SelectOptions) (string, error) {
 	}
 	expressions, err := s.Express(q)
 	if err != nil {
-		return "", err
+		return "", remedy.Error(err)
 	}
 	appended := map[string][]string{} // a later column replaces an earlier one of its name
 	for place, f := range s.Outputs() {
@@ -51,9 +52,10 @@ func (m *Model) Select(table string, options SelectOptions) (string, error) {
 	}
 	outputs, err := m.selectOutputs(q, appended, options.Prefix)
 	if err != nil {
-		return "", err
+		return "", remedy.Error(err)
 	}
-	return q.Select(table, outputs)
+	statement, err := q.Select(table, outputs)
+	return statement, remedy.Error(err)
 }
 
 // selectOutputs returns the clusters of each clustering stage, and their names if they have any.

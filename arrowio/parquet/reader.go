@@ -8,6 +8,7 @@ import (
 
 	"github.com/elmpipe/elmpipe/internal/flat"
 	"github.com/elmpipe/elmpipe/internal/records"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 )
 
 // Batches are cut to about this size, whatever the size of the row groups.
@@ -22,7 +23,7 @@ func NewReader(r io.ReaderAt, size int64) (_ array.RecordReader, err error) {
 	defer catch(&err, damaged)
 	footer, err := readFooter(r, size)
 	if err != nil {
-		return nil, err
+		return nil, remedy.Error(err)
 	}
 	f := &reader{groups: footer.groups}
 	f.schema, f.columns, f.leaves, err = readSchema(r, footer)

@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/elmpipe/elmpipe/internal/pool"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 )
 
 // storedPages are compressed pages with their headers, which wait for the end of their row group.
@@ -39,7 +40,7 @@ func (s *storedPages) addData(c *compressor, body []byte, entries int, encoding 
 func (s *storedPages) add(c *compressor, kind int32, details thriftField, body []byte) error {
 	most := s2.MaxEncodedLen(len(body))
 	if most < 0 || most > math.MaxInt32 {
-		return errors.New("a row or the categories exceed the 2 GiB of a page; write Arrow with --to arrow")
+		return errors.New(remedy.Text("a row or the categories exceed the 2 GiB of a page; write Arrow with --to arrow"))
 	}
 	room := pool.Buffer(most)
 	defer room.Release()

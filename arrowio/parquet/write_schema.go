@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow/go/v17/parquet/schema"
 
 	"github.com/elmpipe/elmpipe/arrowio/internal/foreign"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 )
 
 const noFieldID = -1
@@ -57,7 +58,7 @@ func planColumns(source *arrow.Schema) (*filePlan, error) {
 	for _, field := range source.Fields() {
 		c, node, err := p.plan(field, field.Name, 0)
 		if err != nil {
-			return nil, unwritable("column %q holds %v; drop or cast it, or write Arrow with --to arrow", field.Name, err)
+			return nil, unwritable(remedy.Text("column %q holds %v; drop or cast it, or write Arrow with --to arrow"), field.Name, err)
 		}
 		p.columns = append(p.columns, c)
 		nodes = append(nodes, node)

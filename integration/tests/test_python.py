@@ -48,8 +48,23 @@ def test_a_model_with_ages_needs_the_day():
     today = datetime.now(UTC).date()
     assert clusterer.predict(orders(today), as_of="today").tolist() == expected
     assert elmpipe.apply(orders(today), clusterer.model_, as_of=today, max_drift=0)["cluster"].to_pylist() == expected
-    with pytest.raises(elmpipe.StageError, match="--as-of"):
+    with pytest.raises(elmpipe.StageError, match="give `as_of` YYYY-MM-DD"):
         elmpipe.apply(orders(today), clusterer.model_)
+    with pytest.raises(ValueError, match="give `as_of` YYYY-MM-DD"):
+        clusterer.predict(orders(today))
+
+
+def test_messages_name_a_keyword_or_else_a_flag_of_the_pipeline(
+    model: elmpipe.Model, capsys: pytest.CaptureFixture[str]
+) -> None:
+    with pytest.raises(elmpipe.StageError, match='`columns`: the input has no column "--label"'):
+        elmpipe.describe(customers(), model, columns="--label")
+    with pytest.raises(elmpipe.StageError, match='--columns: the input has no column "none"'):
+        elmpipe.run(customers(), "normalize --columns none")
+    elmpipe.rules(customers(), model, sample=100)
+    notes = capsys.readouterr().err
+    assert "fitting the rules on 100 of" in notes
+    assert "`sample` changes it" in notes
 
 
 def test_apply_options_and_no_rows(model):

@@ -18,7 +18,17 @@ from pyspark.sql import functions as sf
 import elmpipe
 from elmpipe._spark import even_sample
 from rule_cases import CASES, assert_database_agrees
-from support import PARTITIONED, PIPELINE, assert_segmented, customers, pipe, read_sorted, run_python, stream_of, table_of
+from support import (
+    PARTITIONED,
+    PIPELINE,
+    assert_segmented,
+    customers,
+    pipe,
+    read_sorted,
+    run_python,
+    stream_of,
+    table_of,
+)
 
 LOOPBACK = "127.0.0.1"
 

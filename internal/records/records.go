@@ -7,6 +7,8 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
+
+	"github.com/elmpipe/elmpipe/internal/remedy"
 )
 
 // NewReader returns a reader that calls next until that gives no record or fails. It releases each
@@ -29,7 +31,7 @@ type reader struct {
 
 func (r *reader) Schema() *arrow.Schema { return r.schema }
 func (r *reader) Record() arrow.Record  { return r.record }
-func (r *reader) Err() error            { return r.err }
+func (r *reader) Err() error            { return remedy.Error(r.err) }
 func (r *reader) Retain()               { r.references.Add(1) }
 
 func (r *reader) Next() bool {

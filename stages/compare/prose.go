@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/profile"
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/separation"
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/stability"
@@ -23,7 +24,7 @@ func prose(candidates []candidate, chosen int, doubt string) string {
 	}
 
 	taken := candidates[chosen-candidates[0].k]
-	fmt.Fprintf(&out, "\nWithout -k, a clusterer would take k = %d.\n", chosen)
+	fmt.Fprintf(&out, remedy.Text("\nWithout -k, a clusterer would take k = %d.\n"), chosen)
 	if doubt != "" {
 		fmt.Fprintf(&out, "But %s.\n", doubt)
 	}
@@ -42,7 +43,7 @@ func steadierChoice(candidates []candidate, taken candidate) string {
 		}
 	}
 	if taken.stability < stability.Stable && steadiest.stability >= stability.Stable {
-		return fmt.Sprintf("For clusters that repeat, give -k %d.\n", steadiest.k)
+		return fmt.Sprintf(remedy.Text("For clusters that repeat, give -k %d.\n"), steadiest.k)
 	}
 	return ""
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/profile"
 )
 
@@ -58,9 +59,9 @@ func prose(p *profile.Profile, stabilities []float64) string {
 		out.WriteString("Stability is how much of a cluster comes back in refits, from 0 to 1. Slices can be stable too.\n")
 	}
 	if p.LacksExamples() {
-		out.WriteString("No column explains a vector. To see each cluster's typical rows, add --examples COLUMN.\n")
+		out.WriteString(remedy.Text("No column explains a vector. To see each cluster's typical rows, add --examples COLUMN.\n"))
 	}
-	out.WriteString("For every column and figure, add --to csv.\n")
+	out.WriteString(remedy.Text("For every column and figure, add --to csv.\n"))
 	return out.String()
 }
 

@@ -15,6 +15,7 @@ import (
 	"html/template"
 	"math"
 
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/profile"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
@@ -102,6 +103,7 @@ func render(p *page) ([]byte, error) {
 		"known":   func(v float64) bool { return !math.IsNaN(v) },
 		"name":    readable,
 		"excerpt": profile.Excerpt,
+		"remedy":  remedy.Text,
 		"width":   func(share float64) float64 { return math.Round(share*1000) / 10 },
 	}).Parse(pageTemplate)
 	if err != nil {

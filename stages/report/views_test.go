@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -39,4 +40,16 @@ func TestAVerdictOnTheEmbeddingAloneSaysSo(t *testing.T) {
 	metadata := fitted.Schema().Metadata()
 	withoutFirst := array.NewRecord(arrow.NewSchema(fitted.Schema().Fields()[1:], &metadata), fitted.Columns()[1:], -1)
 	check(t, stagetest.Run(t, withoutFirst, &Options{}).Document, 2, "This was judged in an embedding", "As the clustering saw it")
+}
+
+// The report's --columns chooses what to profile, so it could not bring an identifier among the features.
+func TestTheNoteOnFeaturesOffersNoFlag(t *testing.T) {
+	ids := make([]int64, 60)
+	for i := range ids {
+		ids[i] = int64(i)
+	}
+	out := stagetest.Run(t, stagetest.Table(append(clustered(2, 30, 30), column("id", ids))...), &Options{})
+	if !strings.Contains(out.Messages, `using "x0", "x1"`) || strings.Contains(out.Messages, "--columns") {
+		t.Error(out.Messages)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/profile"
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/rules"
 )
@@ -42,7 +43,7 @@ func prose(set *rules.Set) string {
 		fmt.Fprintf(&out, "\nNo rule gives %s.\n", without)
 	}
 	out.WriteString("\nAgreement is the share of the rows whose rule gives their own cluster.\n")
-	out.WriteString("For the rules in SQL, add --to csv or --case FILE.\n")
+	out.WriteString(remedy.Text("For the rules in SQL, add --to csv or --case FILE.\n"))
 	return out.String()
 }
 

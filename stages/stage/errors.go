@@ -1,11 +1,15 @@
 package stage
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/elmpipe/elmpipe/internal/remedy"
+)
 
 // UsageError says that the options are at fault, not the data. A command exits with code 2.
 type UsageError string
 
-func (e UsageError) Error() string { return string(e) }
+func (e UsageError) Error() string { return remedy.Text(string(e)) }
 
 // Usagef formats a UsageError.
 func Usagef(format string, args ...any) error {
@@ -16,4 +20,4 @@ func Usagef(format string, args ...any) error {
 // A command exits with code 3.
 type GateError string
 
-func (e GateError) Error() string { return string(e) }
+func (e GateError) Error() string { return remedy.Text(string(e)) }

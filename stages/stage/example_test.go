@@ -142,5 +142,5 @@ func ExampleParam_Check() {
 	fmt.Println(p.Check(true))
 	// Output:
 	// <nil>
-	// -k 0 is outside its limits: give a value from 1 to 100
+	// Options.K 0 is outside its limits: give a value from 1 to 100
 }

@@ -5,6 +5,8 @@ import (
 	"io"
 
 	"github.com/apache/arrow/go/v17/arrow"
+
+	"github.com/elmpipe/elmpipe/internal/remedy"
 )
 
 // FileWriter writes an IPC file. That format has no replacement dictionaries, but lets a dictionary
@@ -79,6 +81,6 @@ func (f *FileWriter) footer() []byte {
 }
 
 func (f *FileWriter) explain(dictionary int, problem error) error {
-	return fmt.Errorf("an Arrow file has one dictionary a column, but those of column %q %w; write a stream with --to arrow",
-		f.ids.column[f.ids.ofBatch[dictionary]], problem)
+	return remedy.Error(fmt.Errorf("an Arrow file has one dictionary a column, but those of column %q %w; write a stream with --to arrow",
+		f.ids.column[f.ids.ofBatch[dictionary]], problem))
 }

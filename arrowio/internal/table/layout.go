@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/elmpipe/elmpipe/internal/remedy"
 )
 
 const (
@@ -84,7 +86,7 @@ func summary(rows int64, columns, hidden int) string {
 		text += fmt.Sprintf(" (%d not shown)", hidden)
 	}
 	if rows > previewRows || hidden > 0 {
-		text += "; --to csv prints all"
+		text += remedy.Text("; --to csv prints all")
 	}
 	return text
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/elmpipe/elmpipe/arrowio"
 	"github.com/elmpipe/elmpipe/cmd/internal/console"
 	"github.com/elmpipe/elmpipe/filter"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -56,6 +57,7 @@ func Main(extras Extras) {
 }
 
 func newJob(extras Extras, name string) *job {
+	remedy.KeepFlags()
 	j := &job{extras: extras, name: name, console: console.New(os.Stderr)}
 	limitGarbage()
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe then comes back as a write error

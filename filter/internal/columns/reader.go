@@ -198,7 +198,7 @@ func checkKind(field stage.Field, arr arrow.Array, span Span) error {
 	}
 	for i := span.From; i < span.To; i++ {
 		if holder, _ := locate(arr, i); holder != nil {
-			return fmt.Errorf("column %q has type %s (%.40q in row %d), but the model reads it as %s; cast it, or give the CSV flags that read it so",
+			return fmt.Errorf("column %q has type %s (%.40q in row %d), but the model reads it as %s; cast it, or give the CSV options that read it so",
 				field.Name, arr.DataType().Name(), arrowio.CellText(arr)(nil, i), span.BatchStart+int64(i)+1, field.Kind)
 		}
 	}

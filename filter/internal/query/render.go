@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/elmpipe/elmpipe/internal/remedy"
 )
 
 const (
 	itemSeparator = ",\n  "
 	// longestSelectList is within PostgreSQL's limit of 1,664 entries.
 	longestSelectList = 1600
+	givePrefix        = "give elmpipe sql a --prefix"
 )
 
 func (q *Query) outputItems(outputs []Output) []string {
@@ -32,7 +35,7 @@ func renderNested(q *Query, table string, layers []layer, outputs []Output) stri
 		name := q.identifier(output.Name)
 		layers[0].items = append(layers[0].items, fmt.Sprintf("CAST(NULL AS %s) AS %s", probeType, name))
 		layers[1].spent = append(layers[1].spent, name)
-		taken := q.Text(fmt.Sprintf("the table already has a column %s: give elmpipe sql a --prefix", output.Name))
+		taken := q.Text(fmt.Sprintf("the table already has a column %s: %s", output.Name, remedy.Text(givePrefix)))
 		member := choose(fmt.Sprintf("typeof(%s) = '%s'", name, probeType), "'free'", taken)
 		checks = append(checks, "struct_extract({'free': true}, "+member+")")
 	}
@@ -76,7 +79,7 @@ func renderLateral(q *Query, table string, layers []layer, outputs []Output) str
 	var probes, checks []string
 	for _, output := range outputs {
 		probes = append(probes, "true AS "+q.identifier(output.Name))
-		checks = append(checks, "\n/* if taken, give elmpipe sql a --prefix */ "+q.identifier(output.Name))
+		checks = append(checks, "\n/* if taken, "+remedy.Text(givePrefix)+" */ "+q.identifier(output.Name))
 	}
 	return fmt.Sprintf("SELECT t.*, %s\nFROM %s AS t CROSS JOIN (SELECT %s) AS probe\n"+
 		"CROSS JOIN LATERAL (SELECT %s FROM (SELECT\n%s AS clusters OFFSET 0) AS s) AS s\nWHERE%s",

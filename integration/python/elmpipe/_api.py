@@ -34,7 +34,7 @@ def run(data: Data, pipeline: str, *, keep_model: bool = False) -> Any:
     parsed = Pipeline(pipeline)
     # The program refuses a second value for a flag, and the pipeline may give this one itself.
     flags = [] if not keep_model and parsed.last.has("keep-model") else [f"--keep-model={keep_model}"]
-    return run_pipeline(to_reader(data), parsed, flags)
+    return run_pipeline(to_reader(data), parsed, flags, ["keep_model"])
 
 
 def fit(

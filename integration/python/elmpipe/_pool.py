@@ -38,7 +38,7 @@ def predict(model: Model, source: pa.RecordBatchReader, as_of: str | None) -> by
         clusters, messages, exit_code = predictor.finish(pieces)
     finally:
         slot.give_back(predictor)
-    conclude(messages, exit_code)
+    conclude(messages, exit_code, ["as_of"])
     return clusters
 
 

@@ -9,6 +9,7 @@ import contextlib
 import errno
 import io
 import itertools
+import re
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,10 @@ import pyarrow as pa
 _EXIT_GATE = 3
 #: What follows the stage's name in a line that is a warning.
 _WARNING = "warning: "
+#: A user's text, which a message puts in double quotes, or else a flag.
+_TEXT_OR_FLAG = re.compile(r'"(?:[^"\\]|\\.)*"|\B--([a-z]+(?:-[a-z]+)*)')
+#: The flags that `apply` takes as keywords.
+APPLY_KEYWORDS = ("prefix", "drop_vectors", "max_drift", "drift_by", "drift_window", "as_of", "keep_model")
 
 
 class StageError(RuntimeError):
@@ -50,8 +55,17 @@ class StageWarning(UserWarning):
     """A stage doubts its input or its result."""
 
 
-def conclude(messages: str, exit_code: int) -> None:
-    """Raise what a failed command wrote to stderr. Pass on the warnings and the notes of any other."""
+def conclude(messages: str, exit_code: int, keywords: Sequence[str] = ()) -> None:
+    """Raise what a failed command wrote to stderr. Pass on the warnings and the notes of any other.
+
+    A flag that the caller takes as one of the keywords is named as that. Any other belongs in a pipeline's text.
+    """
+
+    def respell(match: re.Match[str]) -> str:
+        keyword = (match[1] or "").replace("-", "_")
+        return f"`{keyword}`" if keyword in keywords else match[0]
+
+    messages = _TEXT_OR_FLAG.sub(respell, messages)
     if exit_code < 0:
         messages += f"elmpipe: killed by signal {-exit_code}"
     if exit_code != 0:
@@ -83,13 +97,15 @@ def call(command: Sequence[str]) -> bytes:
 def piped(
     command: Sequence[str], schema: pa.Schema, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatchReader]:
-    """Give a reader of the command's output, which the caller reads to its end."""
-    with running(command, schema, batches) as stdout:
+    """Give a reader of the output of an ``apply`` command, which the caller reads to its end."""
+    with running(command, schema, batches, APPLY_KEYWORDS) as stdout:
         yield pa.ipc.open_stream(stdout)
 
 
 @contextlib.contextmanager
-def running(command: Sequence[str], schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[IO[bytes]]:
+def running(
+    command: Sequence[str], schema: pa.Schema, batches: Iterable[pa.RecordBatch], keywords: Sequence[str] = ()
+) -> Iterator[IO[bytes]]:
     """Give the command's stdout, which the caller reads to its end.
 
     Another thread feeds the command, which would otherwise block on a full pipe. Its messages go to
@@ -113,7 +129,7 @@ def running(command: Sequence[str], schema: pa.Schema, batches: Iterable[pa.Reco
         if exit_code != _EXIT_GATE or feeding.done():
             feeding.result()
         log.seek(0)
-        conclude(log.read().decode(errors="replace"), exit_code)
+        conclude(log.read().decode(errors="replace"), exit_code, keywords)
     if unreadable is not None:
         raise unreadable
 

@@ -18,14 +18,16 @@ from ._program import find_binary
 from ._report import Report
 
 
-def run_pipeline(source: pa.RecordBatchReader, pipeline: Pipeline, flags: Sequence[str] = ()) -> pa.Table | Report:
-    """Return the pipeline's output."""
+def run_pipeline(
+    source: pa.RecordBatchReader, pipeline: Pipeline, flags: Sequence[str], keywords: Sequence[str]
+) -> pa.Table | Report:
+    """Return the pipeline's output. keywords are the caller's, for the messages."""
     if pipeline.last.name == "report":
-        return _run_to_page(source, pipeline, flags)
+        return _run_to_page(source, pipeline, flags, keywords)
     check_streams(pipeline)
     table = None
     try:
-        with _running(source, pipeline, flags) as stdout:
+        with _running(source, pipeline, flags, keywords) as stdout:
             table = pa.ipc.open_stream(stdout).read_all()
     except GateError as error:
         error.rows = table
@@ -35,8 +37,10 @@ def run_pipeline(source: pa.RecordBatchReader, pipeline: Pipeline, flags: Sequen
     return table
 
 
-def _run_to_page(source: pa.RecordBatchReader, pipeline: Pipeline, flags: Sequence[str]) -> Report:
-    with _running(source, pipeline, flags) as stdout:
+def _run_to_page(
+    source: pa.RecordBatchReader, pipeline: Pipeline, flags: Sequence[str], keywords: Sequence[str]
+) -> Report:
+    with _running(source, pipeline, flags, keywords) as stdout:
         page = stdout.read()
     path = _output_file(pipeline)
     if path is not None and Path(path).is_file():
@@ -56,7 +60,7 @@ def fit_pipeline(
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.json")
         try:
-            with _running(source, pipeline, [*flags, f"--save-model={path}"]) as stdout:
+            with _running(source, pipeline, [*flags, f"--save-model={path}"], ["like", "keep_model"]) as stdout:
                 if read is not None:
                     read(pa.ipc.open_stream(stdout))
                 elif _ends_in_gated_scores(pipeline):
@@ -78,14 +82,17 @@ def check_streams(pipeline: Pipeline) -> None:
 
 
 @contextlib.contextmanager
-def _running(source: pa.RecordBatchReader, pipeline: Pipeline, flags: Sequence[str]) -> Iterator[IO[bytes]]:
+def _running(
+    source: pa.RecordBatchReader, pipeline: Pipeline, flags: Sequence[str], keywords: Sequence[str]
+) -> Iterator[IO[bytes]]:
     """Give the pipeline's stdout. A failed gate gets the table that it wrote to its --report."""
     gate = _last_gate(pipeline)
     with tempfile.TemporaryDirectory() as folder:
         if gate is not None and gate.name == "apply" and not gate.has("report"):
             gate.set("report", Path(folder, "drift.arrows"))
+        command = [find_binary(), "run", *flags, "--", str(pipeline)]
         try:
-            with running([find_binary(), "run", *flags, "--", str(pipeline)], source.schema, source) as stdout:
+            with running(command, source.schema, source, keywords) as stdout:
                 yield stdout
         except GateError as error:
             path = gate and gate.value("report")

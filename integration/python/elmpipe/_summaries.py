@@ -22,6 +22,9 @@ from ._run import run_pipeline
 #: One column or several, each by its name or a pattern.
 Columns: TypeAlias = str | Sequence[str] | None
 
+#: The flags that a summary's messages may name, and that its function takes as keywords.
+_KEYWORDS = ("columns", "exclude", "label", "row_weight", "sample", "as_of", "value", "examples", "keep_model")
+
 
 def describe(
     data: Data,
@@ -32,13 +35,16 @@ def describe(
     label: str | None = None,
     row_weight: str | None = None,
     stability: bool = False,
+    examples: str | None = None,
+    sample: int | None = None,
     as_of: date | str | None = None,
 ) -> pa.Table:
     """Return a row for each cluster and column, as ``elmpipe describe`` does.
 
     The clusters are those that the model gives the data or, without one, those in its ``cluster`` column.
     """
-    flags = _column_flags(columns, exclude, label, row_weight) + to_flags(stability=stability)
+    flags = _column_flags(columns, exclude, label, row_weight)
+    flags += to_flags(stability=stability, examples=examples, sample=sample)
     return summarize(to_reader(data), model, as_of, ["describe", *flags])
 
 
@@ -52,6 +58,7 @@ def rules(
     exclude: Columns = None,
     label: str | None = None,
     row_weight: str | None = None,
+    sample: int | None = None,
     as_of: date | str | None = None,
 ) -> pa.Table:
     """Return a few rules that tell the clusters apart, in words and in SQL, as ``elmpipe rules`` does.
@@ -60,7 +67,7 @@ def rules(
     case names a file that gets the rules as one CASE expression.
     """
     flags = _column_flags(columns, exclude, label, row_weight)
-    flags += to_flags(max_rules=max_rules, case=case and os.fspath(case))
+    flags += to_flags(max_rules=max_rules, case=case and os.fspath(case), sample=sample)
     return summarize(to_reader(data), model, as_of, ["rules", *flags])
 
 
@@ -75,6 +82,8 @@ def report(
     label: str | None = None,
     row_weight: str | None = None,
     stability: bool = False,
+    examples: str | None = None,
+    sample: int | None = None,
     as_of: date | str | None = None,
 ) -> Report:
     """Return the page of ``elmpipe report``, which shows in a notebook and can be saved.
@@ -82,7 +91,7 @@ def report(
     The clusters are those that the model gives the data or, without one, those in its ``cluster`` column.
     """
     flags = _column_flags(columns, exclude, label, row_weight)
-    flags += to_flags(title=title, value=spell_columns(value), stability=stability)
+    flags += to_flags(title=title, value=spell_columns(value), stability=stability, examples=examples, sample=sample)
     page: Report = summarize(to_reader(data), model, as_of, ["report", *flags])
     return page
 
@@ -98,7 +107,7 @@ def summarize(source: pa.RecordBatchReader, model: Model | None, as_of: date | s
             commands.insert(0, ["apply", path, *flags])
         elif as_of is not None:
             raise TypeError("as_of is for a model's ages, but no model is given")
-        return run_pipeline(source, Pipeline(" | ".join(map(shlex.join, commands))))
+        return run_pipeline(source, Pipeline(" | ".join(map(shlex.join, commands))), (), _KEYWORDS)
 
 
 def _free_prefix(schema: pa.Schema, model: Model) -> str | None:

@@ -125,7 +125,7 @@ func (s *Sample) whyEmpty() error {
 			present = present || !stage.Missing(s.block.Columns[j].At(i))
 		}
 		if !present {
-			return fmt.Errorf("column %q is missing in all %d rows looked at; leave it out with --exclude, or run normalize first", f.Name, s.block.Rows)
+			return fmt.Errorf("column %q is missing in all %d rows looked at; leave it out of the fit with --exclude, or run normalize first", f.Name, s.block.Rows)
 		}
 	}
 	return fmt.Errorf("each of the %d rows looked at has a missing value or, under cosine, is all zero; run normalize first, which fills missing values", s.block.Rows)

@@ -60,7 +60,11 @@ func (c *Choice) Announce(log stage.Log, verdict separation.Verdict) {
 		choice = fmt.Sprintf("chose k = %d (runner-up: %d)", c.K, c.Curve[ranking[1]].K)
 	}
 	if verdict == separation.Slices {
-		log.Cautionf("%s, but the rows show no clear clusters: these are %s, so give -k for as many as you can use", choice, verdict)
+		flag := "-k"
+		if c.options.HasRangeFlags { // such a stage has no -k of its own
+			flag = "the clusterer -k"
+		}
+		log.Cautionf("%s, but the rows show no clear clusters: these are %s, so give %s for as many as you can use", choice, verdict, flag)
 		return
 	}
 	if verdict > separation.Slices {

@@ -34,7 +34,7 @@ func TestARangeThatStartsHigherMayEndHigher(t *testing.T) {
 		t.Errorf("a single k is refused: %v", err)
 	}
 	err := checkMemory(mixture.Full, 512, 250, 256)
-	if err == nil || !strings.Contains(err.Error(), "give --max-k 251 or less") {
+	if err == nil || !strings.Contains(err.Error(), "give Options.MaxK 251 or less") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // ErrUnsolvable says that a factorisation failed.
-var ErrUnsolvable = errors.New("the embedding's equations are numerically singular; run normalize first, or lower --lambda")
+var ErrUnsolvable = errors.New("the embedding's equations are numerically singular; run normalize first, or lower --lambda if the method has one")
 
 // Smoothest solves A v = γ B v for symmetric A and B, of which A is positive definite and B may be singular. It
 // returns the γ, rising, and as columns the vectors of the first count of them, scaled so that vᵀBv = 1. Directions

@@ -14,9 +14,13 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"github.com/elmpipe/elmpipe/filter"
+	"github.com/elmpipe/elmpipe/internal/remedy"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
+
+// Tests match messages as they are written. Package remedy tests what a Go caller gets.
+func init() { remedy.KeepFlags() }
 
 // Column is a named []float64, []int64, []string, []arrow.Date32, []arrow.Duration (in seconds) or kernel.Matrix.
 // An empty string is null.
