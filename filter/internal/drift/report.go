@@ -103,10 +103,7 @@ func (m *Monitor) measure(g *group, parts int) report {
 				continue
 			}
 			c := &r.columns[places[f.Name]]
-			if later := moved[j].Later / float64(g.copies); later > r.later {
-				r.later = later
-				r.laterColumn = f.Name
-			}
+			r.addLater(f.Name, moved[j].Later/float64(g.copies))
 			c.flagged = max(c.flagged, moved[j].Blame/float64(g.copies))
 			c.Drift = c.Or(judge.Gaps(moved[j], min(step.Rows, int64(cmp.Or(step.Sample, gapRows)))))
 			if tally != nil {
@@ -122,6 +119,13 @@ func (m *Monitor) measure(g *group, parts int) report {
 		}
 	}
 	return r
+}
+
+func (r *report) addLater(column string, share float64) {
+	if share > r.later {
+		r.later = share
+		r.laterColumn = column
+	}
 }
 
 // discountLater sets a drift of the clusters aside, if rows with later dates could account for most of it.
