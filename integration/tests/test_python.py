@@ -50,7 +50,7 @@ def test_a_model_with_ages_needs_the_day():
     assert elmpipe.apply(orders(today), clusterer.model_, as_of=today, max_drift=0)["cluster"].to_pylist() == expected
     with pytest.raises(elmpipe.StageError, match="give `as_of` YYYY-MM-DD"):
         elmpipe.apply(orders(today), clusterer.model_)
-    with pytest.raises(ValueError, match="give `as_of` YYYY-MM-DD"):
+    with pytest.raises(elmpipe.StageError, match="give `as_of` YYYY-MM-DD"):
         clusterer.predict(orders(today))
 
 

@@ -62,7 +62,7 @@ def test_max_drift(model):
 def test_a_stream_fails_its_gate_after_the_last_batch(model):
     stream = elmpipe.apply_stream(customers(shift=50_000).to_reader(500), model, max_drift=0.1)
     assert [stream.read_next_batch().num_rows for _ in range(2)] == [500, 500]
-    with pytest.raises(elmpipe.StageError, match="max-drift"):
+    with pytest.raises(elmpipe.StageError, match="max_drift"):
         stream.read_next_batch()
 
 
