@@ -20,33 +20,38 @@ type plantedTable struct {
 	row    func(random *rand.Rand, group int) string
 }
 
-// plantedTables has a table for each file that a recipe of the guide reads.
-var plantedTables = map[string]plantedTable{
-	"customers.csv":    {"customer_id,plan,age,visits,spend", 4, customerRow},
-	"measurements.csv": {"length,mass,density", 3, measurementRow},
-	"answers.csv":      {"q0,q1,q2,q3,q4,q5,q6,q7", 3, answersRow},
-	"vectors.csv":      {"embedding", 4, vectorRow},
-	"places.csv":       {"lat,lon", 4, placeRow},
-	"points.csv":       {"x,y", 2, ringRow},
+// plantedTables has, for each file that a recipe of the guide reads, the kinds of data that the recipe is for.
+var plantedTables = map[string]map[string]plantedTable{
+	"customers.csv": {
+		"customers":    {"customer_id,plan,age,visits,spend", 4, customerRow},
+		"measurements": {"length,mass,density", 3, measurementRow},
+		"answers":      {"q0,q1,q2,q3,q4,q5,q6,q7", 3, answersRow},
+		"rings":        {"x,y", 2, ringRow},
+	},
+	"places.csv":  {"places": {"lat,lon", 4, placeRow}},
+	"vectors.csv": {"vectors": {"embedding", 4, vectorRow}},
+	"baskets.csv": {"baskets": {"p0,p1,p2,p3,p4,p5", 3, basketRow}},
 }
 
 func TestEachRecipeFindsPlantedGroups(t *testing.T) {
 	recipes := codeBlocks(t, "docs/guide/choosing.md", "sh")
 	if len(recipes) != len(plantedTables) {
-		t.Errorf("there are %d recipes for %d tables", len(recipes), len(plantedTables))
+		t.Errorf("there are %d recipes for %d files", len(recipes), len(plantedTables))
 	}
 	for _, recipe := range recipes {
 		file := regexp.MustCompile(`\w+\.csv`).FindString(recipe)
-		t.Run(file, func(t *testing.T) {
-			table, known := plantedTables[file]
-			if !known {
-				t.Fatalf("no table is generated for %s", recipe)
-			}
-			dir := t.TempDir()
-			table.write(t, filepath.Join(dir, file), filepath.Join(dir, "groups.csv"))
-			succeed(t, dir, recipe, nil)
-			succeed(t, dir, "elmpipe convert --to csv < labelled.arrows | paste -d, - groups.csv | score --label group --min ari=0.9", nil)
-		})
+		if plantedTables[file] == nil {
+			t.Errorf("no table is generated for %s", recipe)
+		}
+		for kind, table := range plantedTables[file] {
+			t.Run(kind, func(t *testing.T) {
+				dir := t.TempDir()
+				table.write(t, filepath.Join(dir, file), filepath.Join(dir, "groups.csv"))
+				withOwnK := regexp.MustCompile(`-k \d+`).ReplaceAllString(recipe, fmt.Sprint("-k ", table.k))
+				succeed(t, dir, withOwnK, nil)
+				succeed(t, dir, "elmpipe convert --to csv < labelled.arrows | paste -d, - groups.csv | score --label group --min ari=0.9", nil)
+			})
+		}
 	}
 }
 
@@ -83,7 +88,7 @@ func measurementRow(random *rand.Rand, group int) string {
 	return fmt.Sprintf("%.2f,%.0f,%.4f", length, mass, density)
 }
 
-// answersRow codes each answer as a number, and gives one in four at random.
+// answersRow gives one answer in four at random.
 func answersRow(random *rand.Rand, group int) string {
 	answers := make([]string, 8)
 	for question := range answers {
@@ -91,7 +96,7 @@ func answersRow(random *rand.Rand, group int) string {
 		if random.IntN(4) == 0 {
 			answer = random.IntN(4)
 		}
-		answers[question] = fmt.Sprint(answer)
+		answers[question] = []string{"never", "seldom", "often", "always"}[answer]
 	}
 	return strings.Join(answers, ",")
 }
@@ -103,6 +108,23 @@ func vectorRow(random *rand.Rand, group int) string {
 		values[j] = fmt.Sprintf("%.3f", 0.05*topic.NormFloat64()+0.07*random.NormFloat64())
 	}
 	return `"[` + strings.Join(values, ",") + `]"`
+}
+
+// basketRow takes most items from the group's two products. The baskets' sizes differ far more than their mixes.
+func basketRow(random *rand.Rand, group int) string {
+	counts := make([]int, 6)
+	for range 15 << random.IntN(6) {
+		product := 2*group + random.IntN(2)
+		if random.IntN(3) == 0 {
+			product = random.IntN(len(counts))
+		}
+		counts[product]++
+	}
+	cells := make([]string, len(counts))
+	for product, count := range counts {
+		cells[product] = fmt.Sprint(count)
+	}
+	return strings.Join(cells, ",")
 }
 
 // placeRow draws from three towns, and from a long coast to their south.

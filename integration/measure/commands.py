@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from measure import ROOT, MeasureError
-from measure.data import Dataset, Labels, accuracy
+from measure.data import NOISE, Dataset, Labels, accuracy
 
 CORES = os.process_cpu_count() or 1
 
@@ -33,8 +33,8 @@ def run(pipeline: str, table: pa.Table, seed: int) -> pa.Table:
 
 
 def clusters(pipeline: str, data: Dataset, seed: int) -> Labels:
-    """The clusters that a pipeline finds. It is never shown the classes."""
-    found: Labels = run(pipeline, data.table, seed)["cluster"].to_numpy()
+    """The clusters that a pipeline finds. It is never shown the classes. Rows without a cluster count as one more."""
+    found: Labels = run(pipeline, data.table, seed)["cluster"].fill_null(NOISE).to_numpy()
     return found
 
 

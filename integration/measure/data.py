@@ -10,7 +10,7 @@ import pyarrow.csv
 import pyarrow.parquet
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics.cluster import contingency_matrix
+from sklearn.metrics.cluster import adjusted_rand_score, contingency_matrix
 
 from measure import ROOT, MeasureError
 
@@ -30,10 +30,7 @@ class Dataset:
     @classmethod
     def read(cls, path: Path) -> Self:
         """Reads a CSV file and shuffles it, so that no method gains from rows sorted by class."""
-        try:
-            table = pyarrow.csv.read_csv(path)
-        except (OSError, pa.ArrowInvalid) as error:
-            raise MeasureError(f"cannot read {path}; docs/reference/accuracy.md gives the layout of DATA: {error}") from error
+        table = read_csv(path)
         if "class" not in table.column_names:
             raise MeasureError(f'{path} needs a column named "class" that holds the known classes')
         table = table.take(np.random.default_rng(0).permutation(len(table)))
@@ -46,7 +43,9 @@ class Dataset:
         try:
             table = pyarrow.parquet.read_table(path, columns=["x", "class"])
         except (OSError, pa.ArrowInvalid) as error:
-            raise MeasureError(f"cannot read {path}; docs/reference/accuracy.md gives the layout of DATA: {error}") from error
+            raise MeasureError(
+                f"cannot read {path}; docs/reference/accuracy.md gives the layout of DATA: {error}"
+            ) from error
         x = table["x"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
         classes = table["class"].to_numpy()
         if not pa.types.is_integer(table["class"].type):
@@ -79,6 +78,15 @@ class Dataset:
         return scores
 
 
+def read_csv(path: Path) -> pa.Table:
+    try:
+        return pyarrow.csv.read_csv(path, convert_options=pyarrow.csv.ConvertOptions(strings_can_be_null=True))
+    except (OSError, pa.ArrowInvalid) as error:
+        raise MeasureError(
+            f"cannot read {path}; docs/reference/accuracy.md gives the layout of DATA: {error}"
+        ) from error
+
+
 def matrix(table: pa.Table) -> Matrix:
     return np.column_stack([column.cast(pa.float64()).to_numpy() for column in table.columns])
 
@@ -88,6 +96,12 @@ def blobs(rows: int, dims: int, k: int, spread: float = 5, seed: int = 0) -> Dat
     random = np.random.default_rng(seed)
     centres, classes = random.normal(0, spread, (k, dims)), random.integers(k, size=rows)
     return Dataset.of(f"{k} blobs in {dims}-D", centres[classes] + random.normal(size=(rows, dims)), classes)
+
+
+def ari(classes: Labels, found: Labels) -> float:
+    """The adjusted Rand index. Points that the set marks as noise are clustered, but not scored."""
+    scored = classes != NOISE
+    return float(adjusted_rand_score(classes[scored], found[scored]))
 
 
 def accuracy(classes: Labels, found: Labels) -> float:

@@ -1,6 +1,6 @@
 from measure import cli
 from measure.page import Page
-from measure.reproduce import belmkn, broad, defaults, elm_kmedoids, supervised, sweeps, synthetic, wide
+from measure.reproduce import belmkn, broad, defaults, elm_kmedoids, held_out, recipes, supervised, sweeps, synthetic
 from measure.reproduce.suites import Suites, load
 
 PARTS: cli.Parts[Suites] = {
@@ -11,7 +11,11 @@ PARTS: cli.Parts[Suites] = {
     "supervised": supervised.report,
     "defaults": defaults.report,
     "broad": broad.report,
-    "wide": wide.report,
+    "held-out": held_out.report_given_k,
+    "held-out-k": held_out.report_choosing_k,
+    "tables": recipes.report_tables,
+    "customers": recipes.report_customers,
+    "wide": recipes.report_wide,
 }
 
 if __name__ == "__main__":

@@ -36,7 +36,6 @@ def report(suites: Suites, page: Page) -> None:
     page.put("belmkn-accuracy", _accuracy_table(outcomes))
     page.put("belmkn-settings", _settings_table(outcomes))
     page.put("belmkn-k", _k_table(outcomes))
-    page.put("belmkn-means", _means_table(outcomes))
 
 
 def _measure(data: Dataset) -> Outcome:
@@ -76,12 +75,6 @@ def _accuracy_table(outcomes: list[Outcome]) -> str:
             ("Rank by sum", *_beside(rankdata(sums, "dense"), rankdata(printed_sums, "dense"), "g")),
         ]
     return table(("Data", *outcomes[0].accuracy), rows)
-
-
-def _means_table(outcomes: list[Outcome]) -> str:
-    ours = np.mean([list(outcome.accuracy.values()) for outcome in outcomes], axis=0)
-    printed = np.mean([outcome.printed.accuracy for outcome in outcomes], axis=0)
-    return table((f"Mean of {len(outcomes)} sets", *outcomes[0].accuracy), [("Here", *ours), ("The paper", *printed)])
 
 
 def _settings_table(outcomes: list[Outcome]) -> str:

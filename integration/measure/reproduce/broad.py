@@ -10,7 +10,7 @@ import pyarrow as pa
 from sklearn.metrics import adjusted_rand_score
 
 from measure.commands import in_parallel, run
-from measure.data import NOISE, Dataset, Labels
+from measure.data import NOISE, Dataset, Labels, ari
 from measure.page import Page, Row, table
 from measure.reproduce import peers
 from measure.reproduce.scores import OURS, Scores, means, summary
@@ -41,16 +41,16 @@ def report(suites: Suites, page: Page) -> None:
 
 def _beside_peers(data: Dataset) -> Scores:
     """Each method's ARI given k."""
-    ours = mean(_ari(data, _labels(f"{DEFAULT} -k {data.k}", data.table, seed)) for seed in (0, 1))
+    ours = mean(ari(data.classes, _labels(f"{DEFAULT} -k {data.k}", data.table, seed)) for seed in (0, 1))
     told = peers.given_k(data.standardized(), data.k, seed=0)
-    return {OURS: ours} | {peer: _ari(data, found) for peer, found in told.items()}
+    return {OURS: ours} | {peer: ari(data.classes, found) for peer, found in told.items()}
 
 
 def _alone(data: Dataset) -> Scores:
     given_k = partial(_labels, f"{DEFAULT} -k {data.k}")
     without_k = partial(_labels, DEFAULT)
     return {
-        "ARI without k": _ari(data, without_k(data.table, 0)),
+        "ARI without k": ari(data.classes, without_k(data.table, 0)),
         "Agreement of refits, given k": _agreement(given_k, data.table),
         "Agreement of refits, without k": _agreement(without_k, data.table),
     }
@@ -59,12 +59,6 @@ def _alone(data: Dataset) -> Scores:
 def _labels(pipeline: str, rows: pa.Table, seed: int) -> Labels:
     found: Labels = run(pipeline, rows, seed)["cluster"].to_numpy()
     return found
-
-
-def _ari(data: Dataset, found: Labels) -> float:
-    """Points that the set marks as noise are clustered, but not scored."""
-    scored = data.classes != NOISE
-    return float(adjusted_rand_score(data.classes[scored], found[scored]))
 
 
 def _agreement(clusterer: Clusterer, rows: pa.Table) -> float:

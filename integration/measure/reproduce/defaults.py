@@ -9,14 +9,12 @@ from measure.commands import clusters, in_parallel
 from measure.data import Dataset, accuracy
 from measure.page import Page, table
 from measure.reproduce import peers
-from measure.reproduce.scores import OURS, Scores, best_peer, means, summary
+from measure.reproduce.scores import OURS, Scores, means, summary
 from measure.reproduce.suites import Suites
 
 SEEDS = (1, 2, 3)
 WITHOUT_K = "normalize | elm-embed | bic-k | kmedoids"
-PUBLIC = ("papers", "real", "shapes")
-SUITES = (*PUBLIC, "generated")
-ALL_PUBLIC = "mean of the public suites"
+SUITES = ("papers", "real", "shapes", "generated")
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class Outcome:
     data: Dataset
     accuracy: Scores  # given k
     ari: Scores  # without k
-    chosen_k: dict[str, int]
+    chosen_k: int
 
 
 def given_k(k: int) -> str:
@@ -35,11 +33,8 @@ def report(suites: Suites, page: Page) -> None:
     outcomes = {suite: in_parallel(_measure, sets.values()) for suite, sets in suites.items() if suite in SUITES}
     accuracies = {suite: means(o.accuracy for o in found) for suite, found in outcomes.items()}
     aris = {suite: means(o.ari for o in found) for suite, found in outcomes.items()}
-    aris[ALL_PUBLIC] = means(scores for suite, scores in aris.items() if suite in PUBLIC)
-    true_ks = {suite: _count_true_k(found) for suite, found in outcomes.items()}
     page.put("given-k", summary(accuracies, ".1f"))
     page.put("without-k", summary(aris, ".3f"))
-    page.put("true-k", summary(true_ks, "g"))
     page.put("each-set", _each_set(outcomes))
 
 
@@ -51,28 +46,14 @@ def _measure(data: Dataset) -> Outcome:
         data,
         means({method: accuracy(data.classes, found) for method, found in trial.items()} for trial in told),
         {method: adjusted_rand_score(data.classes, found) for method, found in untold.items()},
-        {method: len(np.unique(found[found >= 0])) for method, found in untold.items()},  # HDBSCAN's noise is -1
+        len(np.unique(untold[OURS])),
     )
 
 
-def _count_true_k(outcomes: list[Outcome]) -> Scores:
-    return {method: sum(o.chosen_k[method] == o.data.k for o in outcomes) for method in outcomes[0].chosen_k}
-
-
 def _each_set(outcomes: dict[str, list[Outcome]]) -> str:
-    def beside_best_peer(scores: Scores, form: str) -> tuple[str, str]:
-        peer = best_peer(scores)
-        return f"{scores[OURS]:{form}}", f"{scores[peer]:{form}} {peer}"
-
     rows = [
-        (
-            f"{suite}: {o.data.name}",
-            o.data.k,
-            *beside_best_peer(o.accuracy, ".1f"),
-            o.chosen_k[OURS],
-            *beside_best_peer(o.ari, ".2f"),
-        )
+        (f"{suite}/{o.data.name}", o.data.k, o.accuracy[OURS], o.chosen_k, f"{o.ari[OURS]:.2f}")
         for suite, found in outcomes.items()
         for o in found
     ]
-    return table(("Data", "Classes", "Accuracy given k", "Best peer", "k chosen", "ARI", "Best peer"), rows)
+    return table(("Data", "Classes", "Accuracy given k", "k chosen", "ARI"), rows)

@@ -20,7 +20,6 @@ SYSTEMS = {
 
 def report(suites: Suites, page: Page) -> None:
     rows: list[Row] = []
-    at_true_k: list[Row] = []
     for name, by_k in published.ELM_KMEDOIDS.items():
         if name not in suites["papers"]:
             continue
@@ -29,10 +28,7 @@ def report(suites: Suites, page: Page) -> None:
             ours = [_spread(f"{system} -k {k}", data) for system in SYSTEMS.values()]
             cells = [f"{a:.1f} ± {b:.1f} ({c:.1f} ± {d:.1f})" for (a, b), (c, d) in zip(ours, printed, strict=True)]
             rows.append((name, f"**{k}**" if k == data.k else k, *cells))
-            if k == data.k:
-                at_true_k.append((name, ours[-1][0], printed[-1][0]))
     page.put("elm-kmedoids", table(("Data", "k", *SYSTEMS), rows))
-    page.put("elm-kmedoids-true-k", table(("ELM k-medoids", "Here", "The paper"), at_true_k))
 
 
 def _spread(pipeline: str, data: Dataset) -> tuple[float, float]:

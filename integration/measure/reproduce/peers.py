@@ -24,12 +24,12 @@ def given_k(x: Matrix, k: int, seed: int) -> dict[str, Labels]:
     return {name: method.fit_predict(x) for name, method in methods.items()}
 
 
-def without_k(x: Matrix, seed: int) -> dict[str, Labels]:
+def without_k(x: Matrix, seed: int, max_k: int = MAX_K) -> dict[str, Labels]:
     def silhouette(found: Labels) -> float:
         return float(silhouette_score(x, found, sample_size=2000, random_state=seed))
 
-    mixtures = (GaussianMixture(k, random_state=seed).fit(x) for k in range(1, MAX_K + 1))
-    partitions = (KMeans(k, n_init=3, random_state=seed).fit_predict(x) for k in range(2, MAX_K + 1))
+    mixtures = (GaussianMixture(k, random_state=seed).fit(x) for k in range(1, max_k + 1))
+    partitions = (KMeans(k, n_init=3, random_state=seed).fit_predict(x) for k in range(2, max_k + 1))
     return {
         "Mixture + BIC": min(mixtures, key=lambda mixture: mixture.bic(x)).predict(x),
         "k-means + silhouette": max(partitions, key=silhouette),

@@ -25,4 +25,4 @@ def summary(by_suite: dict[str, Scores], form: str) -> str:
         cells = [f"**{s:{form}}**" if s == max(scores.values()) else f"{s:{form}}" for s in scores.values()]
         rows.append((suite, *cells, f"{scores[OURS] - scores[best_peer(scores)]:+{form}}"))
     methods = next(iter(by_suite.values()))
-    return table(("Suite", *methods, "Lead over the best peer"), rows)
+    return table(("Suite", *methods, "Lead"), rows)
