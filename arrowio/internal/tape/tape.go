@@ -86,10 +86,11 @@ type Converted struct {
 }
 
 // Batches returns a function that gives the batches of some chunks, and then nil. It converts a few chunks ahead of
-// its caller, side by side. convert frees its chunk.
+// its caller, side by side. convert frees its chunk. The chunks cannot be read again, since their disk space is freed on the way.
 func (t *Tape) Batches(extents []Extent, convert func(*Chunk) Converted) func() (arrow.Record, error) {
 	var converting ahead.Queue[Converted]
 	var last Converted
+	all := extents
 	return func() (arrow.Record, error) {
 		for ; len(extents) > 0 && !converting.Full(); extents = extents[1:] {
 			if extents[0].rows == 0 {
@@ -100,6 +101,7 @@ func (t *Tape) Batches(extents []Extent, convert func(*Chunk) Converted) func() 
 			if err != nil {
 				return nil, err
 			}
+			t.spill.Discard(all[0].offset, extents[0].offset)
 			converting.Start(func() Converted { return convert(c) })
 		}
 		switch {

@@ -20,7 +20,7 @@ type TextTable interface {
 	IsBlank(column int) bool
 	// Columns returns the positions of the columns that a file has. The others are null in its rows.
 	Columns(file int) []int
-	// Rows gives the batches of one file, and then nil. Files are numbered as they were added.
+	// Rows gives the batches of one file, and then nil, only once. Files are numbered as they were added.
 	Rows(file int) func() (arrow.Record, error)
 	// Close frees the spilled text.
 	Close()
