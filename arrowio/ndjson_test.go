@@ -153,6 +153,7 @@ func TestSparseNDJSONComesInSmallBatches(t *testing.T) {
 
 func TestACommentAboveNDJSONIsNotTakenForCSV(t *testing.T) {
 	refuse(t, []byte("# exported\n{\"a\":1}\n"), "line 1", "JSON object")
+	refuse(t, []byte("```json\n{\"a\":1,\"b\":2}\n```\n"), "line 1", "JSON object")
 }
 
 func TestNDJSONRemedies(t *testing.T) {

@@ -65,8 +65,8 @@ func startsLikeJSON(before string) func(string) bool {
 	}
 }
 
-// isNDJSON looks past comments, so that the error about them is not one about CSV.
-var isNDJSON = startsLikeJSON("((#|//).*\\n\\s*)*")
+// isNDJSON looks past comments and a Markdown fence, so that the error about them is not one about CSV.
+var isNDJSON = startsLikeJSON("((#|//|```).*\\n\\s*)*")
 
 func via(command string) string { return "start the pipeline with `" + command + " |`" }
 
