@@ -96,6 +96,17 @@ func TestEncodingFollowsTheData(t *testing.T) {
 	}
 }
 
+func TestALaterRowGroupTriesADictionaryAgain(t *testing.T) {
+	footer := libraryFooter(t, encode(t, generated(groupRows+1000, func(row int) int64 { return int64(min(row, groupRows)) })))
+	for group, want := range []bool{false, true} {
+		chunk, err := footer.RowGroup(group).ColumnChunk(0)
+		arrowtest.Check(t, err)
+		if got := chunk.HasDictionaryPage(); got != want {
+			t.Errorf("row group %d has a dictionary: %v", group, got)
+		}
+	}
+}
+
 func TestCoresChangeNoByte(t *testing.T) {
 	var fields []arrow.Field
 	var columns []arrow.Array

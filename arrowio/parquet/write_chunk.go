@@ -65,7 +65,9 @@ func newChunkWriter(column *schema.Column, isAnnotated bool, before *chunkWriter
 	}
 	if before != nil {
 		w.experience = before.experience
-		w.plain = before.plain
+		if cap(before.plain) <= 2*before.plainSize() { // or columns that are full by turns would each keep their most
+			w.plain = before.plain
+		}
 	}
 	if w.untilDictionary <= 0 {
 		w.dictionary = newDictionary(column)
