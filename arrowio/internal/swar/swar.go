@@ -7,7 +7,7 @@ import "math/bits"
 const (
 	// Bytes is the length of a word.
 	Bytes = 8
-	// Each, times a byte, is the word that has that byte in every place.
+	// Each times a byte is the word that has that byte in every place.
 	Each     = 0x0101010101010101
 	highBits = 0x80 * Each
 )
