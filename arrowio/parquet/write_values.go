@@ -8,6 +8,8 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
+
+	"github.com/elmpipe/elmpipe/arrowio/internal/swar"
 )
 
 // putFunc returns the encoder of an array.
@@ -116,7 +118,7 @@ func putStrings(values *array.String) plainEncoder {
 		for row := start; row < end; row++ {
 			value := text[offsets[row]:offsets[row+1]]
 			plain = binary.LittleEndian.AppendUint32(plain, uint32(len(value)))
-			plain = append(plain, value...)
+			plain = swar.Append(plain, value)
 		}
 		return plain, nil
 	}

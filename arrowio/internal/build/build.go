@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/bitutil"
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
+	"github.com/elmpipe/elmpipe/arrowio/internal/swar"
 	"github.com/elmpipe/elmpipe/internal/flat"
 	"github.com/elmpipe/elmpipe/internal/pool"
 )
@@ -114,8 +115,8 @@ func (c *Column) Fixed(value []byte) {
 }
 
 // Text appends a string.
-func (c *Column) Text(value string) {
-	c.values = append(c.values, value...)
+func (c *Column) Text(value []byte) {
+	c.values = swar.Append(c.values, value)
 	c.offsets = append(c.offsets, int32(len(c.values)))
 	c.rows++
 }

@@ -52,9 +52,9 @@ func (c *column) convert(chunk tokenRows, to *build.Column) {
 			to.Null()
 		case to.ID == arrow.STRING && t.IsNumber():
 			var room [16]byte
-			to.Text(string(t.AppendSpelling(room[:0])))
+			to.Text(t.AppendSpelling(room[:0]))
 		case to.ID == arrow.STRING:
-			to.Text(chunk.text(t))
+			to.Text(chunk.stored(t))
 		default:
 			c.add(to, trim(chunk.text(t)))
 		}

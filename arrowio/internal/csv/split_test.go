@@ -101,3 +101,13 @@ func TestShortNumbersKeepTheirSpellingInAColumnOfText(t *testing.T) {
 		t.Errorf("got %s, want %s", text, want)
 	}
 }
+
+func TestTextOfAnyLengthComesBack(t *testing.T) {
+	var want []string
+	for length := 1; length < 2*longText; length++ {
+		want = append(want, `"`+strings.Repeat("ab ", length)[:length]+`"`)
+	}
+	if got := mustRead(t, "text,n\n"+strings.Join(want, ",1\n")+",1\n", Options{}).values(0); !slices.Equal(got, want) {
+		t.Errorf("got %s", got)
+	}
+}

@@ -167,6 +167,9 @@ func (t *tally) classifyText(value string, line int) kind {
 	var counts uint32
 	for i := range len(value) {
 		counts += byteCounts[value[i]]
+		if counts>>16 > 0 && int(byte(counts>>8)) > currencyLetters { // neither a code nor an amount
+			return word
+		}
 	}
 	digits := byte(counts)
 	letters := int(byte(counts >> 8))

@@ -11,9 +11,11 @@ import (
 
 // The first pass saves a chunk as tokens, so that the second need not split or parse it again. Each row is its number
 // of fields, and then a token for each: missing, a short number whose digits and point fit a word, or the place of
-// a text plus one. A text comes after its length, as a varint.
+// a text plus one. A text comes after its length, which is a byte, or longText and then four more.
 
 const missing tape.Token = 0
+
+const longText = 0xff
 
 // readShortNumbers sets a token for each of the first fields of the row. It is missing for anything but a short
 // number, and for one that ends within the chunk's first word. It packs a field at once, with no loop over its bytes:
@@ -25,8 +27,12 @@ func (s *splitter) readShortNumbers(tokens []tape.Token) {
 	for c := range tokens {
 		tokens[c] = missing
 		end := starts[c+1] - gap
+		first := text[starts[c]]
+		if first-'-' > '9'-'-' { // which settles most text
+			continue
+		}
 		minus := 0
-		if text[starts[c]] == '-' {
+		if first == '-' {
 			minus = 1
 		}
 		digits := end - starts[c] - minus
@@ -69,7 +75,10 @@ func keep(c *tape.Chunk, text string) tape.Token {
 		return missing
 	}
 	place := len(c.Texts)
-	c.Texts = binary.AppendUvarint(c.Texts, uint64(len(text)))
+	c.Texts = append(c.Texts, byte(min(len(text), longText)))
+	if len(text) >= longText {
+		c.Texts = binary.LittleEndian.AppendUint32(c.Texts, uint32(len(text)))
+	}
 	c.Texts = append(c.Texts, text...)
 	return tape.Token(place + 1)
 }
@@ -107,7 +116,17 @@ func (c tokenRows) text(t tape.Token) string {
 	case t.IsNumber():
 		return string(t.AppendSpelling(nil))
 	}
-	length, size := binary.Uvarint(c.Texts[t-1:])
-	text := c.Texts[int(t-1)+size:][:length]
+	text := c.stored(t)
 	return unsafe.String(&text[0], len(text))
+}
+
+// stored returns the text that a token points to.
+func (c tokenRows) stored(t tape.Token) []byte {
+	start := int(t)
+	length := int(c.Texts[start-1])
+	if length == longText {
+		length = int(binary.LittleEndian.Uint32(c.Texts[start:]))
+		start += 4
+	}
+	return c.Texts[start : start+length]
 }

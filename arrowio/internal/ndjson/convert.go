@@ -174,18 +174,19 @@ func (c *converter) add(to *slot, t tape.Token) {
 	case id == arrow.BOOL:
 		column.Bool(tagOf(t) == tagTrue)
 	case tagOf(t) == tagString || tagOf(t) == tagNumber:
-		addText(to, view(c.takeText(t)))
+		addText(to, c.takeText(t))
 		c.takeSpelling()
 	default:
 		c.scratch = c.appendJSON(c.scratch[:0], to, t)
-		addText(to, view(c.scratch))
+		addText(to, c.scratch)
 	}
 }
 
-func addText(to *slot, text string) {
+func addText(to *slot, value []byte) {
+	text := view(value)
 	switch column := to.column; column.ID {
 	case arrow.STRING:
-		column.Text(text)
+		column.Text(value)
 	case arrow.INT64:
 		n, _ := strconv.ParseInt(text, 10, 64)
 		column.Int(n)

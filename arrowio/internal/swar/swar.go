@@ -23,3 +23,14 @@ func AboveNine(word uint64) (marks uint64) { return ((word + (0x80-10)*Each) | w
 
 // First is the place of the first byte that is marked, or Bytes.
 func First(marks uint64) int { return bits.TrailingZeros64(marks) / 8 }
+
+// Append is append, but copies a short text as four words if both slices have the capacity. That spares a call, and
+// a branch on the length that would often be mispredicted. It may overwrite dst's spare capacity.
+func Append(dst, text []byte) []byte {
+	const short = 4 * Bytes
+	if len(text) > short || cap(text) < short || cap(dst)-len(dst) < short {
+		return append(dst, text...)
+	}
+	*(*[short]byte)(dst[len(dst) : len(dst)+short]) = [short]byte(text[:short])
+	return dst[:len(dst)+len(text)]
+}
