@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -122,7 +123,8 @@ func FuzzCSV(f *testing.F) {
 		for c := range first.schema.Fields() {
 			a := first.values(c)
 			b := second.values(c)
-			if !reflect.DeepEqual(a, b) {
+			// Whole floats come back as integers, which have only one zero.
+			if !slices.EqualFunc(a, b, func(x, y string) bool { return x == y || x == "-0" && y == "0" }) {
 				t.Fatalf("%q became %q through %q", a, b, out)
 			}
 		}
