@@ -1,11 +1,8 @@
 package columns
 
 import (
-	"bytes"
 	"fmt"
-	"iter"
 	"slices"
-	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -37,7 +34,8 @@ type Reader struct {
 	block  stage.Block
 	owned  []stage.Column
 	codes  []map[string]int32
-	cell   []byte
+	// converted is scratch memory.
+	converted []float64
 }
 
 // NewReader returns a Reader that reads each field as its Kind says.
@@ -83,25 +81,41 @@ func (r *Reader) Read(spans ...Span) (stage.Block, error) {
 
 // Collect copies some rows of a batch onto the end of a block, which will have total rows. It does not mix with Read.
 func (r *Reader) Collect(b Batch, rows []int, total int) (stage.Block, error) {
-	for j, field := range r.fields {
-		c := &r.owned[j]
-		if whole, ok := view(field, b.Arrays[j], 0, b.Rows); ok {
-			c.Float64 = appendRows(c.Float64, whole.Float64, field.Values(), rows, total)
-			c.Float32 = appendRows(c.Float32, whole.Float32, field.Values(), rows, total)
-			continue
-		}
-		if field.Kind == stage.Text {
-			r.appendText(j, b.Arrays[j], slices.Values(rows))
-			continue
-		}
-		for _, row := range rows {
-			if err := r.appendColumn(j, b.Span(row, row+1)); err != nil {
-				return stage.Block{}, err
-			}
+	for j := range r.fields {
+		if err := r.collectColumn(j, b, rows, total); err != nil {
+			return stage.Block{}, err
 		}
 	}
 	r.block.Rows += len(rows)
 	return stage.Block{Rows: r.block.Rows, Columns: r.owned}, nil
+}
+
+func (r *Reader) collectColumn(j int, b Batch, rows []int, total int) error {
+	// Converting a row by itself costs about as much as converting this many in a run.
+	const singleRowCost = 32
+	field := r.fields[j]
+	c := &r.owned[j]
+	if field.Kind == stage.Text {
+		r.appendText(j, b.Arrays[j], slices.Values(rows))
+		return nil
+	}
+	whole, ok := view(field, b.Arrays[j], 0, b.Rows)
+	if !ok && isPlainNumber(field.Kind) && canRead(b.Arrays[j].DataType(), field.Kind) && singleRowCost*len(rows) >= b.Rows {
+		r.converted = appendNumbers(r.converted[:0], b.Arrays[j], 0, b.Rows)
+		whole.Float64 = r.converted
+		ok = true
+	}
+	if ok {
+		c.Float64 = appendRows(c.Float64, whole.Float64, field.Values(), rows, total)
+		c.Float32 = appendRows(c.Float32, whole.Float32, field.Values(), rows, total)
+		return nil
+	}
+	for _, row := range rows {
+		if err := r.appendColumn(j, b.Span(row, row+1)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func appendRows[T float](dst, values []T, width int, rows []int, total int) []T {
@@ -203,47 +217,4 @@ func checkKind(field stage.Field, arr arrow.Array, span Span) error {
 		}
 	}
 	return nil
-}
-
-func (r *Reader) appendText(j int, arr arrow.Array, rows iter.Seq[int]) {
-	if r.codes[j] == nil {
-		r.codes[j] = map[string]int32{}
-	}
-	c := &r.owned[j]
-	codes := r.codes[j]
-	text := arrowio.CellText(arr)
-	floating := kindOf(arr.DataType()) == stage.Number
-	for i := range rows {
-		if holder, _ := locate(arr, i); holder == nil || floating && stage.Missing(numberAt(arr, i)) {
-			c.Codes = append(c.Codes, -1)
-			continue
-		}
-		r.cell = text(r.cell[:0], i)
-		if floating {
-			r.cell = plainNumber(r.cell)
-		}
-		code, ok := codes[string(r.cell)]
-		if !ok {
-			// A model is JSON, so its names could not match bytes that are not UTF-8.
-			name := strings.ToValidUTF8(string(r.cell), "\uFFFD")
-			code, ok = codes[name]
-			if !ok {
-				code = int32(len(c.Names))
-				codes[name] = code
-				c.Names = append(c.Names, name)
-			}
-		}
-		c.Codes = append(c.Codes, code)
-	}
-}
-
-// plainNumber spells equal numbers alike, whether they come as a float or as a decimal such as 1.50.
-func plainNumber(text []byte) []byte {
-	if bytes.ContainsRune(text, '.') && !bytes.ContainsAny(text, "eE") {
-		text = bytes.TrimSuffix(bytes.TrimRight(text, "0"), []byte("."))
-	}
-	if string(text) == "-0" {
-		return append(text[:0], '0')
-	}
-	return text
 }

@@ -14,6 +14,13 @@ func NearestOfFew(op Op, rows *Packed, targets Matrix, index []int32, distance [
 	}
 }
 
+// ColumnMinima finds the least value, and its row, in each of len(least) columns, which must be a multiple of Panel. It
+// ignores the values of x after its last whole row.
+func ColumnMinima(x []float32, index []int32, least []float32) {
+	require(len(least)%Panel == 0 && len(index) == len(least))
+	active.columnMinima(x, len(x)/max(len(least), 1), index, least)
+}
+
 // columnMinimaGo finds the first least value in each of len(index) columns, which have count rows.
 func columnMinimaGo(x []float32, count int, index []int32, least []float32) {
 	for j := range index {

@@ -75,12 +75,6 @@ func Nearest(op Op, rows Matrix, targets *Packed, index []int32, distance []floa
 	})
 }
 
-// Minima finds the least value, and its place, in each of len(least) runs of that length, which must be a multiple of Panel.
-func Minima(x []float32, length int, index []int32, least []float32) {
-	require(length > 0 && length%Panel == 0 && len(x) >= length*len(least) && len(index) == len(least))
-	active.minima(x, length, index, least)
-}
-
 // sumsLoop computes an Op between count rows and width packed targets, all of depth coordinates.
 // The results for row i start at dst[i*stride].
 type sumsLoop func(dst []float32, stride int, rows []float32, count, depth int, panels []float32, width int)

@@ -16,11 +16,10 @@ type Ranked struct {
 // Selector finds the least of many values, for one goroutine. Its loops avoid branches, since whether one distance is
 // below another cannot be predicted.
 type Selector struct {
-	minima  []float32
-	unused  []int32
-	passing []int32
-	keys    []uint64
-	ranked  []Ranked
+	minima, coarse   []float32
+	columns, passing []int32
+	keys             []uint64
+	ranked           []Ranked
 }
 
 // Smallest returns the k least values, rising. None may be negative or NaN. Equal ones are taken from index
@@ -45,36 +44,55 @@ func (s *Selector) Smallest(values []float32, first, k int) []Ranked {
 	return s.ranked
 }
 
-// shortlist returns the indices of at least k values, among which are the k least.
+// shortlist returns the indices of at least k values, among which are the k least. It lays the values out as a
+// matrix. The kernel finds the least of each column quickly, and most columns can then be passed over.
 func (s *Selector) shortlist(values []float32, k int) []int32 {
-	// The kernel finds the least value of each run quickly, and most runs can then be passed over.
-	const runsPerValue = 3
-	runLength := kernel.Panel * max(len(values)/(kernel.Panel*runsPerValue*k), 1)
-	runs := len(values) / runLength
-	s.minima = slices.Grow(s.minima[:0], runs)[:runs]
-	s.unused = slices.Grow(s.unused[:0], runs)[:runs]
-	kernel.Minima(values, runLength, s.unused, s.minima)
+	depth := max(int(math.Sqrt(float64(len(values)/k))), 1)
+	width := len(values) / depth / kernel.Panel * kernel.Panel
+	s.minima = s.columnMinima(s.minima, values, width)
+	limit := s.bound(s.minima, k)
 
-	// The k runs with the least minima hold k values that are no larger than the last of those.
-	limit := uint32(math.MaxUint32)
-	if runs >= k {
-		s.keys = s.keys[:0]
-		for run, least := range s.minima {
-			s.keys = append(s.keys, uint64(math.Float32bits(least))<<32|uint64(run))
-		}
-		partition(s.keys, k)
-		limit = uint32(s.keys[k-1] >> 32)
-	}
-
+	s.columns = slices.Grow(s.columns[:0], width)[:width]
 	s.passing = slices.Grow(s.passing[:0], len(values))[:len(values)]
-	count := 0
-	for run, least := range s.minima {
-		if math.Float32bits(least) <= limit {
-			count += listWithin(s.passing[count:], values[run*runLength:][:runLength], run*runLength, limit)
+	passing := s.passing
+	whole := 0
+	if width > 0 {
+		whole = len(values) / width * width
+	}
+	count := listWithin(passing, values[whole:], whole, limit)
+	for _, column := range s.columns[:listWithin(s.columns, s.minima, 0, limit)] {
+		for i := int(column); i < whole; i += width {
+			passing[count] = int32(i)
+			count += oneIf(math.Float32bits(values[i]) <= limit)
 		}
 	}
-	count += listWithin(s.passing[count:], values[runs*runLength:], runs*runLength, limit)
-	return s.passing[:count]
+	return passing[:count]
+}
+
+// bound returns the bits of a number that at least k of the values do not exceed, and not many more.
+func (s *Selector) bound(values []float32, k int) uint32 {
+	if len(values) < k {
+		return math.MaxUint32
+	}
+	// The k-th least of the minima of any columns will do, and few are quick to search.
+	const columnsPerValue = 2
+	if width := (columnsPerValue*k/kernel.Panel + 1) * kernel.Panel; len(values) >= 2*width {
+		s.coarse = s.columnMinima(s.coarse, values, width)
+		values = s.coarse
+	}
+	s.keys = s.keys[:0]
+	for i, value := range values {
+		s.keys = append(s.keys, uint64(math.Float32bits(value))<<32|uint64(i))
+	}
+	partition(s.keys, k)
+	return uint32(s.keys[k-1] >> 32)
+}
+
+func (s *Selector) columnMinima(dst, values []float32, width int) []float32 {
+	dst = slices.Grow(dst[:0], width)[:width]
+	s.columns = slices.Grow(s.columns[:0], width)[:width]
+	kernel.ColumnMinima(values, s.columns, dst)
+	return dst
 }
 
 // listWithin writes the indices, counted from start, of the values whose bits are not above limit. It returns their count.
