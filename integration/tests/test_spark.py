@@ -18,17 +18,7 @@ from pyspark.sql import functions as sf
 import elmpipe
 from elmpipe._spark import even_sample
 from rule_cases import CASES, assert_database_agrees
-from support import (
-    PARTITIONED,
-    PIPELINE,
-    assert_segmented,
-    customers,
-    pipe,
-    read_sorted,
-    run_python,
-    stream_of,
-    table_of,
-)
+from support import PARTITIONED, PIPELINE, assert_segmented, customers, pipe, read_sorted, run_python, stream_of
 
 LOOPBACK = "127.0.0.1"
 
@@ -228,8 +218,6 @@ def test_rules_fail_where_spark_takes_a_name_for_text(spark: SparkSession, ansi:
     session = spark.newSession()
     session.conf.set("spark.sql.ansi.enabled", ansi)
     rows = pa.table({"plan": ["free", "pro"] * 20, "cluster": [0, 1] * 20})
-    conditions = table_of(pipe("elmpipe rules --case case.sql", stream_of(rows)))["sql"].to_pylist()
-    assert len(conditions) == 2
-    for expression in [*conditions, Path("case.sql").read_text()]:
-        with pytest.raises(ParseException):
-            session.sql(f"SELECT {expression} FROM VALUES ('pro') AS t(plan)")
+    pipe("elmpipe rules --case case.sql", stream_of(rows))
+    with pytest.raises(ParseException, match="doubleQuotedIdentifiers"):
+        session.sql(f"SELECT {Path('case.sql').read_text()} FROM VALUES ('pro') AS t(plan)")

@@ -97,6 +97,11 @@ func TestWordsAndSQL(t *testing.T) {
 			[]string{`plan is "a" or "c"`, `plan is "b" (or missing)`},
 			[]string{`"plan" <> 'b'`, `("plan" = 'b' OR "plan" IS NULL)`},
 		},
+		"a blank beside a refused category": {
+			clustered("plan", []string{"a", "c", "d", "e", ""}, []string{"b", "b", "b", "b"}),
+			[]string{`plan is missing, or not "b"`, `plan is "b"`},
+			[]string{`("plan" <> 'b' OR "plan" IS NULL)`, `"plan" = 'b'`},
+		},
 		"a long set is told by what it lacks": {
 			clustered("plan", []string{"a", "b", "c", "d"}, []string{"e", "f"}),
 			[]string{`plan is none of "e", "f"`, `plan is "e" or "f"`},
@@ -114,15 +119,7 @@ func TestWordsAndSQL(t *testing.T) {
 			if got := texts(out, "rule"); !slices.Equal(got, c.words) {
 				t.Errorf("the words are %q", got)
 			}
-			got := texts(out, "sql")
-			for i, condition := range got {
-				var isGuarded bool
-				got[i], isGuarded = strings.CutSuffix(condition, ` AND "abs"(1) = 1`)
-				if isGuarded != strings.Contains(got[i], `"`) {
-					t.Errorf("only a condition with a name needs the guard: %s", condition)
-				}
-			}
-			if c.sql != nil && !slices.Equal(got, c.sql) {
+			if got := texts(out, "sql"); c.sql != nil && !slices.Equal(got, c.sql) {
 				t.Errorf("the SQL is %q", got)
 			}
 			if strings.Contains(out.Prose, "\x1b") || !strings.Contains(out.Prose, "100% agreement") || out.Messages != "" {
@@ -222,9 +219,9 @@ func TestMaxRulesLeavesOutTheSmallestCluster(t *testing.T) {
 		return nil
 	}}
 	out := stagetest.Run(t, clustered("n", []int64{1, 1, 1, 1, 1}, []int64{2, 2, 2}, []int64{3}), options)
-	const want = `CASE /* Spark needs spark.sql.ansi.doubleQuotedIdentifiers */
-  WHEN ("n" < 2 OR "n" IS NULL) AND "abs"(1) = 1 THEN 0
-  WHEN "n" >= 2 AND "abs"(1) = 1 THEN 1
+	const want = `CASE
+  WHEN ("n" < 2 OR "n" IS NULL) THEN 0
+  WHEN "n" >= 2 THEN 1
 END
 `
 	if expression != want || !strings.Contains(out.Messages, "no rule gives cluster 2") {

@@ -96,15 +96,16 @@ func (l *leaf) rule(clusterRows int64) Rule {
 		}
 		if test := c.sql(); test != always {
 			tests = append(tests, test)
+			r.needsGuard = r.needsGuard || !c.hasLow() && !c.hasHigh()
 		}
 	}
 	if r.Conditions == nil {
 		r.Conditions = []string{"every row"}
 	}
-	r.Words = strings.Join(r.Conditions, " and ")
-	r.SQL = always
-	if tests != nil {
-		r.SQL = strings.Join(append(tests, quotesAreNames), " AND ")
+	if tests == nil {
+		tests = []string{always}
 	}
+	r.Words = strings.Join(r.Conditions, " and ")
+	r.SQL = strings.Join(tests, " AND ")
 	return r
 }

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/crosstab"
@@ -65,6 +66,8 @@ type Rule struct {
 	Rows int64
 	// Precision is the share of those that are in its cluster, and Coverage the share of the cluster that is among them.
 	Precision, Coverage float64
+
+	needsGuard bool
 }
 
 // Find fits at most maxRules rules to the counted clusters or, if that is 0, the fewest that lose little.
@@ -149,6 +152,8 @@ func (s *Set) misfit(columns, maxRules int) string {
 	if maxRules > 0 {
 		limit = "tree of up to " + profile.Count(int64(maxRules), "rule")
 	}
+	// Rounded up, the agreement could seem to reach the bar that it missed.
+	agreement := math.Floor(100*s.Agreement+1e-9) / 100
 	return fmt.Sprintf("no %s fits these clusters: the best one found gives %s of the rows their own cluster, and the largest cluster alone has %s",
-		limit, profile.Percent(s.Agreement), profile.Percent(baseline))
+		limit, profile.Percent(agreement), profile.Percent(baseline))
 }

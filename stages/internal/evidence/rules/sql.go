@@ -15,16 +15,19 @@ const (
 	never  = "1 = 0"
 	// backslash gives one backslash, whether the database takes the pair for two or for an escaped one.
 	backslash = `substr('\\', 1, 1)`
-	// quotesAreNames is true wherever double quotes make a name. Spark by default takes them for text, and would
-	// compare that text in place of the column. No function can be named by a text, so there this is a syntax error.
-	quotesAreNames = `"abs"(1) = 1`
+	// quotesAreNames never applies. Spark by default takes double quotes for text, and would compare a column's name
+	// with the categories. An alias cannot be a text, so there this is a syntax error.
+	quotesAreNames = `WHEN NOT EXISTS (SELECT 1 AS "Spark needs spark.sql.ansi.doubleQuotedIdentifiers") THEN NULL`
 )
 
 // Case returns one CASE expression that gives a row its cluster, or its cluster's name if any has one.
 func (s *Set) Case() string {
 	isNamed := slices.ContainsFunc(s.Clusters, func(c Cluster) bool { return c.Segment != "" })
 	var text strings.Builder
-	text.WriteString("CASE /* Spark needs spark.sql.ansi.doubleQuotedIdentifiers */\n")
+	text.WriteString("CASE\n")
+	if slices.ContainsFunc(s.Clusters, Cluster.needsGuard) {
+		fmt.Fprintf(&text, "  %s\n", quotesAreNames)
+	}
 	for _, c := range s.Clusters {
 		result := c.Name
 		if isNamed || s.KeyKind == stage.Text {
@@ -36,6 +39,12 @@ func (s *Set) Case() string {
 	}
 	text.WriteString("END\n")
 	return text.String()
+}
+
+// needsGuard reports whether a rule of the cluster has a condition without a threshold. A name that is taken for
+// a text cannot pass for a number or a time, so only such a rule could be misread without an error.
+func (c Cluster) needsGuard() bool {
+	return slices.ContainsFunc(c.Rules, func(r Rule) bool { return r.needsGuard })
 }
 
 // sql states the condition, in a form that may stand beside AND.

@@ -29,6 +29,8 @@ func (c condition) words() string {
 	case phrase == anyValue && (c.takesMissing || !c.seen.hasMissing):
 		return ""
 	case phrase == noValue || phrase == anyValue:
+	case c.metMissing && c.Kind == stage.Text && c.namesRefused():
+		phrase = "missing, or " + phrase // after a "not", it would read as one more thing that is refused
 	case c.metMissing:
 		phrase += " (or missing)"
 	case c.Kind == stage.Text && c.namesRefused() && c.seen.hasMissing && !c.takesMissing:
