@@ -1,4 +1,4 @@
-"""Labelling a Parquet or CSV file, against DuckDB merely copying it."""
+"""Labelling a Parquet, CSV or NDJSON file, against DuckDB merely copying it."""
 
 from collections.abc import Callable
 
@@ -11,8 +11,8 @@ from measure.bench.workspace import Workspace
 from measure.data import blobs
 from measure.page import Page, Row, table
 
-TITLES = {"parquet": "Parquet", "csv": "CSV"}
-CONVERSIONS = [("parquet", "parquet"), ("parquet", "csv"), ("csv", "parquet")]
+TITLES = {"parquet": "Parquet", "csv": "CSV", "ndjson": "NDJSON"}
+CONVERSIONS = [("parquet", "parquet"), ("parquet", "csv"), ("csv", "parquet"), ("ndjson", "parquet")]
 
 
 def customers(rows: int) -> pa.Table:
@@ -62,6 +62,7 @@ def report(space: Workspace, page: Page) -> None:
         data = make(space.rows(rows))
         pq.write_table(data, space.folder / "in.parquet")
         pyarrow.csv.write_csv(data, space.folder / "in.csv")
+        space.shell("duckdb -c \"COPY (FROM 'in.parquet') TO 'in.ndjson' (FORMAT json)\"")
         space.shell("elmpipe run 'normalize | elm-embed | kmedoids' -i in.parquet --save-model model.json > /dev/null")
         for source, target in CONVERSIONS:
             files = f"-i in.{source} --to {target} -o out"

@@ -1,6 +1,7 @@
 """The peers that run in Python, each in a process of its own so that its memory can be measured.
 
-`python -m measure.bench.peers NAME K...` reads the Arrow stream `in`, writes `out`, and prints its wall and CPU seconds.
+`python -m measure.bench.peers NAME K...` reads `in`, writes `out`, and prints its wall and CPU seconds. Both are
+Arrow streams, or Parquet if NAME ends in `.parquet`.
 """
 
 import sys
@@ -10,20 +11,31 @@ from collections.abc import Callable
 import kmedoids
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 from scipy.spatial.distance import cdist
-from sklearn.metrics import pairwise_distances_argmin
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score, pairwise_distances, pairwise_distances_argmin, silhouette_score
 from sklearn.mixture import GaussianMixture
+from sklearn.preprocessing import StandardScaler
 
-from measure.bench import numpy_chain
 from measure.commands import CORES
 from measure.data import Matrix, matrix
 
 REFINEMENTS = 3
 SHORTLIST = 32
+REFITS = 10
+REFIT_ROWS = 5000
+SILHOUETTE_ROWS = 3000
+
+
+def _distance_matrix(x: Matrix) -> Matrix:
+    """FasterPAM reads the matrix by columns, so it is several times faster on the transpose, which is the same matrix."""
+    distances: Matrix = pairwise_distances(x)
+    return distances.T
 
 
 def fasterpam(table: pa.Table, k: int) -> pa.Table:
-    distances = numpy_chain.distance_matrix(matrix(table).astype(np.float32))
+    distances = _distance_matrix(matrix(table).astype(np.float32))
     medoids = kmedoids.fasterpam(distances, k, random_state=0, n_cpu=CORES).medoids
     return pa.table({"is_medoid": np.isin(np.arange(len(table)), medoids)})
 
@@ -32,7 +44,7 @@ def sampled_fasterpam(table: pa.Table, k: int, rows: int, seed: int = 0) -> pa.T
     """FasterPAM on a random sample, after which each medoid moves a few times to the best row of its cluster."""
     x = matrix(table).astype(np.float32)
     sample = np.random.default_rng(seed).choice(len(x), rows, replace=False)
-    distances = numpy_chain.distance_matrix(x[sample])
+    distances = _distance_matrix(x[sample])
     medoids = sample[kmedoids.fasterpam(distances, k, random_state=seed, n_cpu=CORES).medoids]
     clusters = pairwise_distances_argmin(x, x[medoids])
     for _ in range(REFINEMENTS):
@@ -54,17 +66,42 @@ def bic_curve(table: pa.Table, max_k: int) -> pa.Table:
     return pa.table({"bic": [GaussianMixture(k, random_state=0).fit(x).bic(x) for k in range(1, max_k + 1)]})
 
 
+def scaled_kmeans(table: pa.Table, k: int) -> pa.Table:
+    x = np.stack([column.to_numpy() for column in table.columns]).T
+    return table.append_column("cluster", [KMeans(k, random_state=0).fit_predict(StandardScaler().fit_transform(x))])
+
+
+def kmeans_sweep(table: pa.Table, max_k: int) -> pa.Table:
+    """What `compare` does for each k: a fit, its silhouette on a sample, and its agreement with ten refits."""
+    x = table["features"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
+    rows = []
+    for k in range(2, max_k + 1):
+        found = KMeans(k, random_state=0).fit_predict(x)
+        agreements = []
+        for seed in range(REFITS):
+            subset = np.random.default_rng(seed).permutation(len(x))[:REFIT_ROWS]
+            agreements.append(adjusted_rand_score(found, KMeans(k, random_state=seed).fit(x[subset]).predict(x)))
+        silhouette = silhouette_score(x, found, sample_size=SILHOUETTE_ROWS, random_state=0)
+        rows.append({"k": k, "stability": np.mean(agreements), "silhouette": silhouette})
+    return pa.Table.from_pylist(rows)
+
+
 PEERS: dict[str, Callable[..., pa.Table]] = {
     "fasterpam": fasterpam,
     "sampled-fasterpam": sampled_fasterpam,
     "bic-curve": bic_curve,
-    "numpy-chain": numpy_chain.cluster,
+    "scaled-kmeans": scaled_kmeans,
+    "kmeans-sweep": kmeans_sweep,
 }
 
 if __name__ == "__main__":
     name, *numbers = sys.argv[1:]
     wall, cpu = time.perf_counter(), time.process_time()
-    result = PEERS[name](pa.ipc.open_stream(pa.memory_map("in")).read_all(), *map(int, numbers))
-    with pa.ipc.new_stream("out", result.schema) as writer:
-        writer.write_table(result)
+    peer = PEERS[name.removesuffix(".parquet")]
+    if name.endswith(".parquet"):
+        pq.write_table(peer(pq.read_table("in"), *map(int, numbers)), "out")
+    else:
+        result = peer(pa.ipc.open_stream(pa.memory_map("in")).read_all(), *map(int, numbers))
+        with pa.ipc.new_stream("out", result.schema) as writer:
+            writer.write_table(result)
     print(time.perf_counter() - wall, time.process_time() - cpu)

@@ -1,5 +1,7 @@
 """Every command through the shell, Python and Go, on small and large tables, narrow and wide."""
 
+import contextlib
+import io
 import json
 import time
 import warnings
@@ -127,7 +129,8 @@ def _in_python(space: Workspace, call: Call) -> float | None:
             elmpipe.run(data, call.command)
         return time.perf_counter() - start
 
-    return _median(once)
+    with contextlib.redirect_stderr(io.StringIO()):  # where the package passes the notes on
+        return _median(once)
 
 
 def _in_go(space: Workspace, call: Call) -> float:

@@ -12,14 +12,14 @@ from measure.data import Dataset, Matrix, blobs, matrix
 from measure.page import Page, Row
 
 WIDTH = 768
-RACE_WIDTH, RACE_K, RACE_BATCH_ROWS = 384, 256, 4096
+RACE_WIDTH, RACE_K, MANY_K, RACE_BATCH_ROWS = 384, 256, 2000, 4096
 
 
 def report(space: Workspace, page: Page) -> None:
     _race_faiss(space, page)
     rows: list[Row] = []
     for k in (20, 200):
-        direct, embedded = f"kmedoids --metric cosine -k {k}", f"elm-embed | kmedoids -k {k}"
+        direct, embedded = f"kmedoids --metric cosine -k {k}", f"elm-embed | elmpipe kmeans -k {k}"
         rows += _measure(space, _text_embeddings(space.rows(100_000), k), WIDTH, direct, embedded)
     rows += _measure(space, chain.million(space, 200), 16, "kmedoids -k 200", "normalize | elm-embed | kmedoids -k 200")
     put_runs(page, "wide", ["Input", "Accuracy, %"], rows)
@@ -29,23 +29,18 @@ def _race_faiss(space: Workspace, page: Page) -> None:
     def total(power: int) -> float:
         return float((space.output()["distance"].to_numpy() ** power).sum())
 
-    count = max(space.rows(100_000), 4 * RACE_K)
-    inputs = {"even": matrix(blobs(count, RACE_WIDTH, 1000, spread=2 / 3).table), "skewed": _skewed_topics(count)}
-    kmeans, kmedoids = f"elmpipe kmeans -k {RACE_K}", f"kmedoids --metric cosine -k {RACE_K}"
+    count = max(space.rows(100_000), 4 * MANY_K)
+    even = matrix(blobs(count, RACE_WIDTH, 1000, spread=2 / 3).table)
+    skewed = _skewed_topics(count)
     rows: list[Row] = []
-    for name, x in inputs.items():
+    for name, x, k in (("even", even, RACE_K), ("skewed", skewed, RACE_K), ("skewed", skewed, MANY_K)):
         space.put(_unit_vectors(x), batch_rows=RACE_BATCH_ROWS)
-        ours, inertia = space.time(kmeans), total(2)
-        peer, peer_inertia = (
-            space.time_reporting(sys.executable, "-m", "measure.bench.faiss_kmeans", str(RACE_K)),
-            total(2),
-        )
-        rows += [
-            run_row(f"`{kmeans}`", ours, name, inertia),
-            run_row("faiss", peer, name, peer_inertia),
-            run_row(f"`{kmedoids}`", space.time(kmedoids), name, ""),
-        ]
-        put_speedup(page, f"`kmeans` on wide rows, {name} topics", ours, "faiss", peer)
+        kmeans = f"elmpipe kmeans -k {k}"
+        ours = space.time(kmeans)
+        rows.append(run_row(f"`{kmeans}`", ours, name, total(2)))
+        peer = space.time_reporting(sys.executable, "-m", "measure.bench.faiss_kmeans", str(k))
+        rows.append(run_row("faiss", peer, name, total(2)))
+        put_speedup(page, f"`kmeans -k {k}` on wide rows, {name} topics", ours, "faiss", peer)
     put_runs(page, "faiss", ["Topics", "Inertia"], rows)
 
 
