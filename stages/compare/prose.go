@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/elmpipe/elmpipe/internal/remedy"
@@ -29,9 +30,20 @@ func prose(candidates []candidate, chosen int, doubt string) string {
 		fmt.Fprintf(&out, "But %s.\n", doubt)
 	}
 	fmt.Fprintf(&out, "Its clusters are %s.\n", separation.VerdictOf(taken.separation))
+	out.WriteString(separateChoice(candidates, taken))
 	out.WriteString(stabilityVerdict(taken.stability))
 	out.WriteString(steadierChoice(candidates, taken))
 	return out.String()
+}
+
+// separateChoice names the largest k whose clusters are separate groups, if the chosen one's are only slices.
+func separateChoice(candidates []candidate, taken candidate) string {
+	for _, c := range slices.Backward(candidates) {
+		if separation.VerdictOf(taken.separation) == separation.Slices && separation.VerdictOf(c.separation) == separation.Separate {
+			return remedy.Text(fmt.Sprintf("For clusters with gaps between them, give -k %d.\n", c.k))
+		}
+	}
+	return ""
 }
 
 // steadierChoice names the most stable k, if that repeats and the chosen one does not.

@@ -36,6 +36,14 @@ func (*Options) Load(saved []byte, inputs []stage.Field) (stage.Model, error) {
 	return m, nil
 }
 
+// WhyNull implements stage.NullExplainer.
+func (m *model) WhyNull() string {
+	if m.Nulls == skipNulls {
+		return "they have a missing value; without --nulls skip, a fit fills those"
+	}
+	return fmt.Sprintf("over %.3g%% of their values are blank; a fit with --max-blank 1 keeps such rows", 100*m.MaxBlank)
+}
+
 // valid reports whether a loaded model can encode its inputs.
 func (m *model) valid() bool {
 	return slices.Contains([]string{fillNulls, skipNulls, refuseNulls}, m.Nulls) &&

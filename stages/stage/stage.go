@@ -56,6 +56,12 @@ type Model interface {
 	NewMapper() Mapper
 }
 
+// NullExplainer is a Model that can say why it gives some rows no result.
+type NullExplainer interface {
+	// WhyNull completes the sentence "3 of 100 rows get null, since". It may name a remedy, or be empty.
+	WhyNull() string
+}
+
 // Categorizer is a Model that knows values of its Text inputs by their spelling. If such a column later
 // has another type than in the fit, the engine spells its values as the categories are, or refuses it.
 type Categorizer interface {

@@ -91,7 +91,8 @@ func (j *job) listClusters(model *filter.Model) error {
 		}
 	}
 	format := sideFileFormat
-	if console.IsTerminal(os.Stdout) {
+	const previewRows = 20 // the terminal's format shows no more
+	if console.IsTerminal(os.Stdout) && len(list.Rows) <= previewRows {
 		format = terminalFormat
 	}
 	err := j.writeTable(os.Stdout, list, format, console.Width(os.Stdout))

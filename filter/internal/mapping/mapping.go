@@ -116,11 +116,15 @@ func (m *Mapper) ReportNulls(log stage.Log) {
 			continue
 		}
 		say := log.Notef
+		why := "they have no " + pick.List(link.Inputs)
 		if slices.ContainsFunc(link.Inputs, func(f stage.Field) bool { return f.Role == "" }) {
 			say = log.Warnf
+			why = "they have a missing value"
 		}
-		say("%d of %d rows get null in %s: they have a missing value (normalize fills those, unless its --nulls or --max-blank forbids it) or, under cosine, are all zero",
-			nullRows, m.rows, pick.List(sequence.New(link).Outputs()))
+		if explainer, ok := link.Model.(stage.NullExplainer); ok {
+			why = cmp.Or(explainer.WhyNull(), why)
+		}
+		say("%d of %d rows get null in %s, since %s", nullRows, m.rows, pick.List(sequence.New(link).Outputs()), why)
 		return
 	}
 }

@@ -120,3 +120,14 @@ func (s *Space) NewWatcher() stage.Watcher {
 		return marked
 	})
 }
+
+// WhyNull implements stage.NullExplainer, for the models that embed a space.
+func (s *Space) WhyNull() string {
+	switch {
+	case s.Unit:
+		return "they have a missing value, or only zeros, which have no direction under cosine"
+	case slices.ContainsFunc(s.inputs, func(f stage.Field) bool { return f.Role == "" }):
+		return "they have a missing value; run normalize first, which fills those"
+	}
+	return ""
+}

@@ -64,6 +64,10 @@ func (c *Choice) Announce(log stage.Log, verdict separation.Verdict) {
 		if c.options.HasRangeFlags { // such a stage has no -k of its own
 			flag = "the clusterer -k"
 		}
+		if k := c.separateK(); k > 0 {
+			log.Cautionf("%s, but most of these clusters are %s; for clusters with gaps between them, give %s %d", choice, verdict, flag, k)
+			return
+		}
 		log.Cautionf("%s, but the rows show no clear clusters: these are %s, so give %s for as many as you can use", choice, verdict, flag)
 		return
 	}
@@ -75,6 +79,16 @@ func (c *Choice) Announce(log stage.Log, verdict separation.Verdict) {
 	} else {
 		log.Notef("%s", choice)
 	}
+}
+
+// separateK returns the largest k below the chosen one whose trial found separate groups, or 0.
+func (c *Choice) separateK() (k int) {
+	for _, t := range c.trials {
+		if t.K < c.K && t.Separation.Verdict() == separation.Separate {
+			k = t.K
+		}
+	}
+	return k
 }
 
 // Doubt says what is wrong with the choice of k, if anything, apart from the verdict on its clusters.
