@@ -2,6 +2,7 @@ package columns
 
 import (
 	"math"
+	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
@@ -52,22 +53,26 @@ func (b *Builder) Schema() *arrow.Schema { return b.records.Schema() }
 // Rows counts the rows appended since the last record.
 func (b *Builder) Rows() int { return b.rows }
 
-// Append copies one row of a block.
-func (b *Builder) Append(block stage.Block, row int) {
+// Append copies some rows of a block.
+func (b *Builder) Append(block stage.Block, rows []int) {
 	for j, f := range b.fields {
 		builder := b.records.Field(j)
 		if list, isList := builder.(*array.FixedSizeListBuilder); isList {
-			list.Append(true)
+			list.AppendValues(slices.Repeat([]bool{true}, len(rows)))
 			builder = list.ValueBuilder()
 		}
-		for i := row * f.Values(); i < (row+1)*f.Values(); i++ {
-			appendValue(builder, block.Columns[j], i)
+		width := f.Values()
+		builder.Reserve(len(rows) * width)
+		for _, row := range rows {
+			for i := row * width; i < (row+1)*width; i++ {
+				appendValue(builder, &block.Columns[j], i)
+			}
 		}
 	}
-	b.rows++
+	b.rows += len(rows)
 }
 
-func appendValue(builder array.Builder, c stage.Column, i int) {
+func appendValue(builder array.Builder, c *stage.Column, i int) {
 	if c.Codes != nil && c.Codes[i] < 0 || c.Codes == nil && stage.Missing(c.At(i)) {
 		builder.AppendNull()
 		return

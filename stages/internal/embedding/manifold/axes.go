@@ -65,11 +65,17 @@ func product(a, b *mat.Dense) *mat.Dense {
 	return kernel.TransposedProduct(mat.DenseCopyOf(a.T()), b)
 }
 
+// transposed copies a few rows at a time, so that the lines of memory that it reads stay in the cache.
 func transposed(x kernel.Matrix) kernel.Matrix {
+	const tileRows = 16
 	t := kernel.NewMatrix(x.Cols, x.Rows)
-	for i := range x.Rows {
-		for j, v := range x.Row(i) {
-			t.Data[j*x.Rows+i] = v
+	for from := 0; from < x.Rows; from += tileRows {
+		tile := x.Slice(from, min(from+tileRows, x.Rows))
+		for j := range x.Cols {
+			column := t.Row(j)[from:][:tile.Rows]
+			for i := range column {
+				column[i] = tile.Data[i*x.Cols+j]
+			}
 		}
 	}
 	return t

@@ -35,6 +35,14 @@ func columnOf(x kernel.Matrix, j int) []float64 {
 	return values
 }
 
+func widen(values []float32) []float64 {
+	wide := make([]float64, len(values))
+	for i, v := range values {
+		wide[i] = float64(v)
+	}
+	return wide
+}
+
 // describe overwrites the values. It bounds them twice: by their own range, and by that of the distinct
 // values, in which a much-repeated code such as -999 is just one wild value.
 func describe(values []float64) column {

@@ -29,7 +29,8 @@ type sample struct {
 // fitFrame finds the map from a point to the hidden layer's inputs and to the linear coordinates.
 func fitFrame(ctx context.Context, in Input, random *rand.Rand, threads int) (*embedding.Frame, *sample, error) {
 	columns := make([]column, in.Points.Cols)
-	err := parallel.Each(ctx, threads, len(columns), func(_, j int) { columns[j] = describe(columnOf(in.Points, j)) })
+	byColumn := transposed(in.Points)
+	err := parallel.Each(ctx, threads, len(columns), func(_, j int) { columns[j] = describe(widen(byColumn.Row(j))) })
 	if err != nil {
 		return nil, nil, err
 	}
@@ -51,14 +52,17 @@ func fitFrame(ctx context.Context, in Input, random *rand.Rand, threads int) (*e
 	for _, c := range columns {
 		spreads = append(spreads, c.deviation)
 	}
-	dither := ditherOf(bulk, spreads)
+	dither, err := ditherOf(ctx, bulk, spreads, threads)
+	if err != nil {
+		return nil, nil, err
+	}
 	frame.Axes, err = whiten(ctx, bulk, noiseOf(dither, spreads), basis, threads)
 	if err != nil {
 		return nil, nil, err
 	}
 
 	rows.recorded = linalg.Project(recorded, frame.Axes)
-	rows.dithered = linalg.Project(withNoise(recorded, dither, random), frame.Axes)
+	rows.dithered = linalg.Project(withNoise(recorded, transposed(dither), random), frame.Axes)
 	return frame, rows, nil
 }
 

@@ -68,7 +68,8 @@ func TestOnlyAStepThatThreeColumnsShareIsSparedTheDither(t *testing.T) {
 				x.Row(i)[j] = float32(i % 2)
 			}
 		}
-		dither := ditherOf(x, []float64{1, 1, 1, 1})
+		dither, _ := ditherOf(t.Context(), x, []float64{1, 1, 1, 1}, 2)
+		dither = transposed(dither)
 		if got := dither.Row(0); got[0] != want || got[3] != 0 {
 			t.Errorf("with %d equal flags, a row's dither is %v", copies, got)
 		}

@@ -1,12 +1,14 @@
 package manifold
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/elmpipe/elmpipe/internal/parallel"
 	"github.com/elmpipe/elmpipe/internal/radix"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/density"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
@@ -21,45 +23,52 @@ const (
 	dominantRatio = 2
 )
 
-// ditherOf returns the deviation of the noise that spreads each value over its step. It is half the step, since
-// two equal Gaussians two deviations apart are the farthest that still have no valley between them.
-func ditherOf(x kernel.Matrix, spreads []float64) kernel.Matrix {
+// ditherOf returns the deviation of the noise that spreads each value over its step, with a row for each column of x. It is
+// half the step, since two equal Gaussians two deviations apart are the farthest that still have no valley between them.
+func ditherOf(ctx context.Context, x kernel.Matrix, spreads []float64, threads int) (kernel.Matrix, error) {
 	// Copies of a whole row tie in every column, however finely it was measured. So only ties between
 	// different rows count, unless there is no other column in which to differ.
-	different := x
-	if x.Cols > 1 {
-		different = x.Take(x.DistinctRows())
+	dither := transposed(x)
+	different := dither
+	if distinct := x.DistinctRows(); x.Cols > 1 && len(distinct) < x.Rows {
+		different = transposed(x.Take(distinct))
 	}
-	runnerUp := slices.Sorted(slices.Values(spreads))[max(x.Cols-2, 0)]
-
-	steps := make([]map[float64]float64, x.Cols)
+	steps := make([]map[uint32]float64, x.Cols)
 	modes := make([]mode, x.Cols)
-	for j := range steps {
-		values := columnOf(different, j)
+	err := parallel.Each(ctx, threads, x.Cols, func(_, j int) {
+		values := widen(different.Row(j))
 		var commonest float64
 		steps[j], commonest = findSteps(values)
 		if len(steps[j]) > 0 && spreads[j] > 0 {
 			modes[j] = newMode(values, commonest)
 		}
+	})
+	if err != nil {
+		return dither, err
 	}
 
-	dither := kernel.NewMatrix(x.Rows, x.Cols)
-	for j, spread := range spreads {
-		if modes[j].rows == nil || runnerUp > 0 && spread > dominantRatio*runnerUp {
-			continue
+	// Each value now gives way to its deviation.
+	runnerUp := slices.Sorted(slices.Values(spreads))[max(x.Cols-2, 0)]
+	return dither, parallel.Each(ctx, threads, x.Cols, func(_, j int) {
+		column := dither.Row(j)
+		if modes[j].rows == nil || runnerUp > 0 && spreads[j] > dominantRatio*runnerUp {
+			clear(column)
+			return
 		}
-		steps[j][modes[j].value] *= math.Sqrt(1 - sharedWithTwo(modes, j))
-		for cell := j; cell < len(x.Data); cell += x.Cols {
-			dither.Data[cell] = float32(steps[j][float64(x.Data[cell])] / 2)
+		steps[j][keyOf(modes[j].value)] *= math.Sqrt(1 - sharedWithTwo(modes, j))
+		for i, v := range column {
+			column[i] = float32(steps[j][keyOf(float64(v))] / 2)
 		}
-	}
-	return dither
+	})
 }
 
+// keyOf stands for a point's coordinate in a map, which is much faster for integers than for floats.
+func keyOf(v float64) uint32 { return math.Float32bits(float32(v) + 0) } // adding 0 makes -0 equal 0
+
 // findSteps returns the step of each value that occurs more than once, and the commonest of those.
-func findSteps(values []float64) (steps map[float64]float64, commonest float64) {
+func findSteps(values []float64) (steps map[uint32]float64, commonest float64) {
 	sorted := radix.Sorted(values)
-	steps = map[float64]float64{}
+	steps = map[uint32]float64{}
 	// A fill or a floor may stand for any other value, so its step is as wide as the column.
 	fillStep := 2 * stat.PopStdDev(values, nil)
 	most := 1
@@ -73,7 +82,7 @@ func findSteps(values []float64) (steps map[float64]float64, commonest float64) 
 			if passed >= density.MinGroupSize { // it is as common as so many others together
 				step = max(step, fillStep)
 			}
-			steps[sorted[from]] = step
+			steps[keyOf(sorted[from])] = step
 		}
 		nextMost = max(nextMost, min(to-from, most))
 		if to-from > most {
@@ -83,7 +92,7 @@ func findSteps(values []float64) (steps map[float64]float64, commonest float64) 
 	}
 	// Among measurements that hardly ever repeat, even a few equal values are a fill.
 	if most >= density.MinGroupSize*nextMost && nextMost < density.MinGroupSize && len(values) > 2*most {
-		steps[commonest] = max(steps[commonest], fillStep)
+		steps[keyOf(commonest)] = max(steps[keyOf(commonest)], fillStep)
 	}
 	return steps, commonest
 }

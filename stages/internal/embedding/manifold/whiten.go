@@ -77,9 +77,9 @@ func whiten(ctx context.Context, points kernel.Matrix, deviations []float64, bas
 // more if the column is narrow: the user meant it to count little, and whitening would undo that.
 func noiseOf(dither kernel.Matrix, spreads []float64) []float64 {
 	widest := slices.Max(spreads)
-	deviations := make([]float64, dither.Cols)
+	deviations := make([]float64, dither.Rows)
 	for j, spread := range spreads {
-		deviations[j] = floats.Norm(columnOf(dither, j), 2) / math.Sqrt(float64(dither.Rows))
+		deviations[j] = floats.Norm(widen(dither.Row(j)), 2) / math.Sqrt(float64(dither.Cols))
 		if spread > 0 {
 			deviations[j] = max(deviations[j], narrowShare*widest-spread)
 		}
