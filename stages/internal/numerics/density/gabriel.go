@@ -14,6 +14,7 @@ import (
 func gabrielGraph(ctx context.Context, points kernel.Matrix, nearest [][]neighbors.Neighbor, threads int) ([]neighbors.Edge, error) {
 	chosen := make([][]neighbors.Neighbor, points.Rows)
 	err := parallel.Each(ctx, threads, points.Rows, func(_, i int) {
+		chosen[i] = make([]neighbors.Neighbor, 0, Neighbors)
 		for rank, n := range nearest[i] {
 			if len(chosen[i]) < Neighbors && isBallEmpty(points, i, n.Index, nearest[i][:rank]) {
 				chosen[i] = append(chosen[i], n)
@@ -49,15 +50,27 @@ func isBallEmpty(points kernel.Matrix, a, b int, others []neighbors.Neighbor) bo
 	pointA := points.Row(a)
 	pointB := points.Row(b)
 	for _, other := range others {
-		dot := 0.0
-		for j, c := range points.Row(other.Index) {
-			dot += float64(pointA[j]-c) * float64(pointB[j]-c)
-		}
-		if dot < 0 {
+		if angleCosine(pointA, pointB, points.Row(other.Index)) < 0 {
 			return false
 		}
 	}
 	return true
+}
+
+// angleCosine has the sign of the cosine of the angle acb. Two sums halve the chain of dependent additions.
+func angleCosine(a, b, c []float32) float32 {
+	a = a[:len(c)]
+	b = b[:len(c)]
+	var even, odd float32
+	j := 0
+	for ; j+1 < len(c); j += 2 {
+		even += float32((a[j] - c[j]) * (b[j] - c[j]))
+		odd += float32((a[j+1] - c[j+1]) * (b[j+1] - c[j+1]))
+	}
+	if j < len(c) {
+		even += float32((a[j] - c[j]) * (b[j] - c[j]))
+	}
+	return even + odd
 }
 
 func nearerThan(list []neighbors.Neighbor, distance float64) []neighbors.Neighbor {

@@ -34,20 +34,36 @@ func (g Graph) Degrees(points int) []float64 {
 // weighted sum of the squared differences of Hv along the edges.
 func (g Graph) Roughness(h *mat.Dense) *mat.Dense {
 	rows, nodes := h.Dims()
-	incident := make([][]int, rows)
+	incident := neighbors.ListsFor[link](rows, g.Edges)
 	for i, e := range g.Edges {
-		incident[e.A] = append(incident[e.A], i)
-		incident[e.B] = append(incident[e.B], i)
+		incident[e.A] = append(incident[e.A], link{h.RawRowView(e.B), g.Weights[i]})
+		incident[e.B] = append(incident[e.B], link{h.RawRowView(e.A), g.Weights[i]})
 	}
 
 	// A row of LH is finished before the next is begun, so that it stays in the cache.
 	lh := mat.NewDense(rows, nodes, nil)
 	for point, degree := range g.Degrees(rows) {
-		row := floats.ScaleTo(lh.RawRowView(point), degree, h.RawRowView(point))
-		for _, i := range incident[point] {
-			other := g.Edges[i].A + g.Edges[i].B - point
-			floats.AddScaled(row, -g.Weights[i], h.RawRowView(other))
-		}
+		subtractAll(floats.ScaleTo(lh.RawRowView(point), degree, h.RawRowView(point)), incident[point])
 	}
 	return kernel.SymmetricProduct(h, lh)
+}
+
+// link is the row of H at the other end of an edge, and the edge's weight.
+type link struct {
+	row    []float64
+	weight float64
+}
+
+// subtractAll takes four rows at a time, which spares most of the loads and stores of dst.
+func subtractAll(dst []float64, links []link) {
+	for ; len(links) >= 4; links = links[4:] {
+		a, b, c, d := links[0].row[:len(dst)], links[1].row[:len(dst)], links[2].row[:len(dst)], links[3].row[:len(dst)]
+		p, q, r, s := links[0].weight, links[1].weight, links[2].weight, links[3].weight
+		for j := range dst {
+			dst[j] -= (p*a[j] + q*b[j]) + (r*c[j] + s*d[j])
+		}
+	}
+	for _, l := range links {
+		floats.AddScaled(dst, -l.weight, l.row)
+	}
 }

@@ -76,10 +76,26 @@ func Components(points int, edges []Edge) (labels []int, count int) {
 
 // Adjacency lists, for each of that many points, the points that an edge links it to.
 func Adjacency(points int, edges []Edge) [][]int {
-	adjacent := make([][]int, points)
+	adjacent := ListsFor[int](points, edges)
 	for _, e := range edges {
 		adjacent[e.A] = append(adjacent[e.A], e.B)
 		adjacent[e.B] = append(adjacent[e.B], e.A)
 	}
 	return adjacent
+}
+
+// ListsFor returns an empty list for each of that many points, with room for an entry for each of its edges.
+func ListsFor[T any](points int, edges []Edge) [][]T {
+	degrees := make([]int, points)
+	for _, e := range edges {
+		degrees[e.A]++
+		degrees[e.B]++
+	}
+	room := make([]T, 2*len(edges))
+	lists := make([][]T, points)
+	for i, degree := range degrees {
+		lists[i] = room[:0:degree]
+		room = room[degree:]
+	}
+	return lists
 }
