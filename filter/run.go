@@ -47,7 +47,7 @@ func (f *fitting) fit(ctx context.Context, s stage.Fitter, p *plan, in *stage.In
 	step := chain.NewStep(s, model, p.Prefix)
 	// Nothing of a subset is written or saved.
 	if !f.isSubset {
-		if err := f.record(&step, model, p, in); err != nil {
+		if err := f.record(ctx, &step, model, p, in); err != nil {
 			return nil, err
 		}
 	}
@@ -67,7 +67,7 @@ func (f *fitting) fit(ctx context.Context, s stage.Fitter, p *plan, in *stage.In
 }
 
 // record adds to a step all that is needed to save it, and to apply it later.
-func (f *fitting) record(step *chain.Step, model stage.Model, p *plan, in *stage.Input) (err error) {
+func (f *fitting) record(ctx context.Context, step *chain.Step, model stage.Model, p *plan, in *stage.Input) (err error) {
 	if err := checkClash(f.table.Columns.Fields(), step.Outputs); err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (f *fitting) record(step *chain.Step, model stage.Model, p *plan, in *stage
 			step.CSV.Text = append(step.CSV.Text, input.Name)
 		}
 	}
-	step.Baseline, err = drift.FitBaseline(in, model)
+	step.Baseline, err = drift.FitBaseline(ctx, in, model, in.Threads)
 	if _, clusters := step.Clusters(); err == nil && clusters && p.Like != nil {
 		step.Names, err = carryNames(p.Like, model, in)
 	}

@@ -58,9 +58,9 @@ func (b *Buffer) Write(p []byte) (int, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.segments == nil && len(b.memory)+len(p) <= memoryLimit {
-		if len(b.memory)+len(p) > max(cap(b.memory), memoryLimit/16) {
-			// Untouched capacity costs nothing, while growing in steps leaves several times as much garbage.
-			b.memory = append(make([]byte, 0, memoryLimit), b.memory...)
+		if needed := len(b.memory) + len(p); needed > cap(b.memory) {
+			// The small steps of append would leave several times as much garbage.
+			b.memory = append(make([]byte, 0, min(4*needed, memoryLimit)), b.memory...)
 		}
 		b.memory = append(b.memory, p...)
 		b.size += int64(len(p))

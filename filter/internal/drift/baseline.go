@@ -1,11 +1,13 @@
 package drift
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
 
 	"github.com/elmpipe/elmpipe/filter/internal/columns"
+	"github.com/elmpipe/elmpipe/internal/parallel"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -37,7 +39,7 @@ func clusterOutput(model stage.Model) int {
 }
 
 // FitBaseline records the baseline of a model that was fitted on data. It is nil if there is nothing to compare.
-func FitBaseline(data stage.Data, model stage.Model) (*Baseline, error) {
+func FitBaseline(ctx context.Context, data stage.Data, model stage.Model, threads int) (*Baseline, error) {
 	inputs := model.Inputs()
 	appendsClusters := clusterOutput(model) >= 0
 	if len(model.Outputs()) == 0 || !appendsClusters && !slices.ContainsFunc(inputs, isCompared) {
@@ -49,17 +51,20 @@ func FitBaseline(data stage.Data, model stage.Model) (*Baseline, error) {
 		return nil, err
 	}
 	b := &Baseline{Inputs: make([]*Histogram, len(inputs))}
-	for j, f := range inputs {
-		switch {
+	err = parallel.Each(ctx, threads, len(inputs), func(_, j int) {
+		switch f := inputs[j]; {
 		case !isCompared(f):
 		case f.Kind == stage.Text:
 			b.Inputs[j] = fitText(f, sample.Columns[j])
 		default:
 			b.Inputs[j] = fitNumbers(sample.Columns[j], f.Values(), sample.Rows)
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
-	b.Relations = fitRelations(b.Inputs, inputs, sample)
-	if appendsClusters {
+	b.Relations, err = fitRelations(ctx, b.Inputs, inputs, sample, threads)
+	if err == nil && appendsClusters {
 		b.Clusters, err = countClusters(model, sample)
 	}
 	return b, err

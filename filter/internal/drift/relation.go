@@ -1,10 +1,12 @@
 package drift
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
 
+	"github.com/elmpipe/elmpipe/internal/parallel"
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
@@ -82,45 +84,52 @@ func (h *Histogram) grouping(f stage.Field) grouping {
 }
 
 // fitRelations takes the sample from which the histograms were made.
-func fitRelations(histograms []*Histogram, fields []stage.Field, sample stage.Block) []Relation {
+func fitRelations(ctx context.Context, histograms []*Histogram, fields []stage.Field, sample stage.Block, threads int) ([]Relation, error) {
+	var compared []int
+	for j, h := range histograms {
+		if h != nil {
+			compared = append(compared, j)
+		}
+	}
 	// The halves are random, since a table's rows may take turns.
 	order := rand.New(rand.NewPCG(0, 0)).Perm(sample.Rows)
 	choosing := make([][]uint8, len(fields))
 	counting := make([][]uint8, len(fields))
-	var compared []int
-	for j, h := range histograms {
-		if h == nil {
-			continue
+	sets := slices.Collect(slices.Chunk(compared, relatedColumns))
+	relations := make([][]Relation, len(sets))
+	err := parallel.Each(ctx, threads, len(sets), func(_, set int) {
+		for _, j := range sets[set] {
+			g := histograms[j].grouping(fields[j])
+			grouped := make([]uint8, sample.Rows)
+			for i, row := range order {
+				grouped[i] = g.of(histograms[j].bin(fields[j], sample.Columns[j], row))
+			}
+			choosing[j] = grouped[:sample.Rows/2]
+			counting[j] = grouped[sample.Rows/2:]
 		}
-		g := h.grouping(fields[j])
-		grouped := make([]uint8, sample.Rows)
-		for i, row := range order {
-			grouped[i] = g.of(h.bin(fields[j], sample.Columns[j], row))
-		}
-		choosing[j] = grouped[:sample.Rows/2]
-		counting[j] = grouped[sample.Rows/2:]
-		compared = append(compared, j)
-	}
+		relations[set] = relate(sets[set], choosing, counting)
+	})
+	return slices.Concat(relations...), err
+}
 
-	var relations []Relation
+// relate chooses the relations among some inputs on one half of the rows, and counts them on the other.
+func relate(inputs []int, choosing, counting [][]uint8) (relations []Relation) {
 	var t crossTable
 	strength := func(a, b int) float64 {
 		t.fill(choosing[a], choosing[b])
 		return t.excessIn(t.favoured())
 	}
-	for inputs := range slices.Chunk(compared, relatedColumns) {
-		for _, pair := range spanningTree(inputs, strength) {
-			t.fill(choosing[pair[0]], choosing[pair[1]])
-			r := Relation{Inputs: pair, Cells: t.favoured()}
-			first := counting[pair[0]]
-			second := counting[pair[1]]
-			for i := range first {
-				r.count(first[i], second[i], 1)
-			}
-			t.fill(first, second)
-			if t.excessIn(r.Cells) >= weakestRelation {
-				relations = append(relations, r)
-			}
+	for _, pair := range spanningTree(inputs, strength) {
+		t.fill(choosing[pair[0]], choosing[pair[1]])
+		r := Relation{Inputs: pair, Cells: t.favoured()}
+		first := counting[pair[0]]
+		second := counting[pair[1]]
+		for i := range first {
+			r.count(first[i], second[i], 1)
+		}
+		t.fill(first, second)
+		if t.excessIn(r.Cells) >= weakestRelation {
+			relations = append(relations, r)
 		}
 	}
 	return relations

@@ -57,7 +57,16 @@ func Prepare(ctx context.Context, in *stage.Input, r Request) (*Setup, error) {
 		return nil, err
 	}
 	usual := featurespace.SampleSize(in, r.SampleRows(setup.K))
-	sample, err := featurespace.Fit(in, grownSample(in, usual, setup.K), r.Metric.mode())
+	hint, err := viewfit.Of(in.Features)
+	if err != nil {
+		return nil, err
+	}
+	mode := r.Metric.mode()
+	isViewed := hint != nil && setup.K > 1
+	if isViewed && mode == featurespace.Distances {
+		mode = featurespace.Verbatim // as a view takes it
+	}
+	sample, err := featurespace.Fit(in, grownSample(in, usual, setup.K), mode)
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +76,10 @@ func Prepare(ctx context.Context, in *stage.Input, r Request) (*Setup, error) {
 		return nil, err
 	}
 	setup.Sample = sample
-	if err := setup.takeView(ctx, in, r.Metric); err != nil {
-		return nil, err
+	if isViewed {
+		if err := setup.takeView(ctx, in, hint, r.Metric); err != nil {
+			return nil, err
+		}
 	}
 	setup.Rough = isCostly(in, usual, setup.K, setup.Points.Cols)
 	return setup, ensureDistinct(in, setup.Sample, setup.K)
@@ -124,12 +135,8 @@ func (s *Setup) chooseK(ctx context.Context, in *stage.Input) (err error) {
 	return nil
 }
 
-// takeView puts the sample in the view for k, if the features are a hinted embedding.
-func (s *Setup) takeView(ctx context.Context, in *stage.Input, metric Metric) error {
-	hint, err := viewfit.Of(in.Features)
-	if hint == nil || s.K < 2 {
-		return err
-	}
+// takeView puts the sample in the view for k.
+func (s *Setup) takeView(ctx context.Context, in *stage.Input, hint *viewfit.Hint, metric Metric) error {
 	viewed, view, err := hint.ViewSample(ctx, in, s.Sample, s.K)
 	if err != nil {
 		return err
