@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/tree"
+	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
 // leaf is a leaf of the tree, with a condition for each column on the way to it.
@@ -96,7 +97,7 @@ func (l *leaf) rule(clusterRows int64) Rule {
 		}
 		if test := c.sql(); test != always {
 			tests = append(tests, test)
-			r.needsGuard = r.needsGuard || !c.hasLow() && !c.hasHigh()
+			r.needsGuard = r.needsGuard || c.Kind == stage.Text || !c.hasLow() && !c.hasHigh()
 		}
 	}
 	if r.Conditions == nil {
