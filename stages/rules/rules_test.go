@@ -228,3 +228,15 @@ END
 		t.Errorf("%s\n%s", expression, out.Messages)
 	}
 }
+
+func TestACaseThatTestsCategoriesIsGuardedAgainstSparksQuotes(t *testing.T) {
+	var expression string
+	options := &rules.Options{Case: func(text string) error {
+		expression = text
+		return nil
+	}}
+	stagetest.Run(t, clustered("plan", []string{"a", "a"}, []string{"b", "b"}), options)
+	if !strings.HasPrefix(expression, "CASE\n  WHEN NOT EXISTS (SELECT 1 AS \"Spark needs") {
+		t.Errorf("the expression is\n%s", expression)
+	}
+}

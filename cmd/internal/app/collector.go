@@ -10,7 +10,7 @@ import (
 const (
 	// Go lets garbage grow as large as the live heap. Ours is mostly numbers, which cost the collector next to
 	// nothing, so a large heap gets only garbageBytes, or leastGarbagePercent of its size if that is more.
-	garbageBytes        = 40 << 20
+	garbageBytes        = 56 << 20
 	leastGarbagePercent = 20
 )
 

@@ -19,8 +19,6 @@ import (
 const (
 	// Each round finds truer neighbours than the one before.
 	whiteningRounds = 3
-	// A round before the last only prepares the next, so the neighbours of this many points are enough for it.
-	roughPoints = 750
 	// Shrinkage, a share of the mean variance between neighbours, limits how far a direction is stretched.
 	shrinkage = 0.5
 	// A column is narrow if its deviation is under this share of the widest.
@@ -43,12 +41,8 @@ func whiten(ctx context.Context, points kernel.Matrix, deviations []float64, bas
 	axes := mat.NewDense(reduced.Cols, reduced.Cols, nil)
 	linalg.AddToDiagonal(axes, 1)
 	// The fewer the axes, the less a further round can find.
-	for left := min(whiteningRounds, reduced.Cols-1); left > 0; left-- {
-		asked := roughPoints
-		if left == 1 {
-			asked = whitened.Rows
-		}
-		nearest, err := neighbors.FindSome(ctx, whitened, asked, density.Neighbors, threads)
+	for range min(whiteningRounds, reduced.Cols-1) {
+		nearest, err := neighbors.Find(ctx, whitened, density.Neighbors, threads)
 		if err != nil {
 			return kernel.Matrix{}, err
 		}

@@ -33,19 +33,18 @@ func (g Graph) Degrees(points int) []float64 {
 // Roughness returns HᵀLH, where L is the graph's Laplacian. For output weights v, vᵀHᵀLHv is the
 // weighted sum of the squared differences of Hv along the edges.
 func (g Graph) Roughness(h *mat.Dense) *mat.Dense {
-	rows, nodes := h.Dims()
+	rows, _ := h.Dims()
 	incident := neighbors.ListsFor[link](rows, g.Edges)
 	for i, e := range g.Edges {
 		incident[e.A] = append(incident[e.A], link{h.RawRowView(e.B), g.Weights[i]})
 		incident[e.B] = append(incident[e.B], link{h.RawRowView(e.A), g.Weights[i]})
 	}
 
-	// A row of LH is finished before the next is begun, so that it stays in the cache.
-	lh := mat.NewDense(rows, nodes, nil)
-	for point, degree := range g.Degrees(rows) {
-		subtractAll(floats.ScaleTo(lh.RawRowView(point), degree, h.RawRowView(point)), incident[point])
-	}
-	return kernel.SymmetricProduct(h, lh)
+	degrees := g.Degrees(rows)
+	return kernel.SymmetricProduct(h, func(rowOfLH []float64, point int) {
+		floats.ScaleTo(rowOfLH, degrees[point], h.RawRowView(point))
+		subtractAll(rowOfLH, incident[point])
+	})
 }
 
 // link is the row of H at the other end of an edge, and the edge's weight.

@@ -185,9 +185,13 @@ func TestWithinSeesEveryPlace(t *testing.T) {
 func TestThinningKeepsEveryGroupOfRowsThatComeInTurns(t *testing.T) {
 	for _, most := range []int{300, 400, 800} {
 		for _, groups := range []int{2, 3, 4} {
+			x := NewMatrix(1200, 1)
+			for i := range x.Data {
+				x.Data[i] = float32(i % groups)
+			}
 			counts := make([]int, groups)
-			for _, row := range NewMatrix(1200, 1).SpreadRows(most) {
-				counts[row%groups]++
+			for _, group := range x.Thinned(most).Data {
+				counts[int(group)]++
 			}
 			if 2*groups*slices.Min(counts) < most {
 				t.Errorf("%d rows fall into the groups as %v", most, counts)

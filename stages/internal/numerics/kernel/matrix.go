@@ -132,12 +132,9 @@ func (m Matrix) Columns(from, to int) Matrix {
 	return columns
 }
 
-// Thinned returns a copy of at most that many rows, evenly spread.
-func (m Matrix) Thinned(most int) Matrix { return m.Take(m.SpreadRows(most)) }
-
-// SpreadRows lists one row from each of at most that many equal stretches. The place within a stretch varies, since
-// a fixed step would miss whole groups of a table whose rows come in turns.
-func (m Matrix) SpreadRows(most int) []int {
+// Thinned returns a copy of one row from each of at most that many equal stretches. The place within a stretch varies,
+// since a fixed step would miss whole groups of a table whose rows come in turns.
+func (m Matrix) Thinned(most int) Matrix {
 	random := rand.New(rand.NewPCG(0, 0))
 	rows := make([]int, min(m.Rows, most))
 	for i := range rows {
@@ -145,7 +142,7 @@ func (m Matrix) SpreadRows(most int) []int {
 		to := (i + 1) * m.Rows / len(rows)
 		rows[i] = from + random.IntN(to-from)
 	}
-	return rows
+	return m.Take(rows)
 }
 
 // Clone returns a copy that shares no memory with m.

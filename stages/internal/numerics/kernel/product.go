@@ -10,15 +10,20 @@ const (
 )
 
 // TransposedProduct returns aᵀb. With a == b it does half the work.
-func TransposedProduct(a, b *mat.Dense) *mat.Dense { return transposedProduct(a, b, a == b) }
+func TransposedProduct(a, b *mat.Dense) *mat.Dense {
+	depth, cols := b.Dims()
+	require(depth == a.RawMatrix().Rows)
+	return transposedProduct(a, cols, func(dst []float64, i int) { copy(dst, b.RawRowView(i)) }, a == b)
+}
 
-// SymmetricProduct returns aᵀb, in half the work, for a caller who knows it to be symmetric.
-func SymmetricProduct(a, b *mat.Dense) *mat.Dense { return transposedProduct(a, b, true) }
+// SymmetricProduct returns aᵀb, in half the work, for a caller who knows it to be symmetric. rowOfB writes
+// one row of b, which so never exists whole.
+func SymmetricProduct(a *mat.Dense, rowOfB func(dst []float64, i int)) *mat.Dense {
+	return transposedProduct(a, a.RawMatrix().Cols, rowOfB, true)
+}
 
-func transposedProduct(a, b *mat.Dense, isSymmetric bool) *mat.Dense {
+func transposedProduct(a *mat.Dense, cols int, rowOfB func(dst []float64, i int), isSymmetric bool) *mat.Dense {
 	depth, rows := a.Dims()
-	bDepth, cols := b.Dims()
-	require(depth == bDepth)
 
 	// Each row is padded to an odd number of cache lines. With an even number, the values of one
 	// column would fall into few cache sets, and evict each other.
@@ -31,7 +36,7 @@ func transposedProduct(a, b *mat.Dense, isSymmetric bool) *mat.Dense {
 		count := min(chunkRows, depth-from)
 		for i := range count {
 			copy(left[i*aWidth:], a.RawRowView(from+i))
-			copy(right[i*bWidth:], b.RawRowView(from+i))
+			rowOfB(right[i*bWidth:][:cols], from+i)
 		}
 		addProduct(sums, left, right, aWidth, bWidth, count, isSymmetric)
 	}

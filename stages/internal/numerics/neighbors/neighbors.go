@@ -20,18 +20,11 @@ type Neighbor struct {
 
 // Find returns the min(k, Rows-1) nearest others of each point, nearest first.
 func Find(ctx context.Context, points kernel.Matrix, k, threads int) ([][]Neighbor, error) {
-	return FindSome(ctx, points, points.Rows, k, threads)
-}
-
-// FindSome is Find for at most count of the points, evenly spread. The lists of the others are empty.
-func FindSome(ctx context.Context, points kernel.Matrix, count, k, threads int) ([][]Neighbor, error) {
 	k = min(k, points.Rows-1)
 	found := make([][]Neighbor, points.Rows)
-	asked := points.SpreadRows(count)
-	all := make([]Neighbor, len(asked)*k)
-	err := EachRow(ctx, kernel.SquaredEuclidean, points.Take(asked), points, threads, func(place int, squares []float32, selector *Selector) {
-		i := asked[place]
-		found[i] = all[place*k:][:k:k]
+	all := make([]Neighbor, points.Rows*k)
+	err := EachRow(ctx, kernel.SquaredEuclidean, points, points, threads, func(i int, squares []float32, selector *Selector) {
+		found[i] = all[i*k:][:k:k]
 		// Taking equal points from i on puts the point itself first. It also links them up in a ring,
 		// where otherwise all would choose the same first few.
 		for rank, n := range selector.Smallest(squares, i, k+1)[1:] {
