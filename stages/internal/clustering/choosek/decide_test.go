@@ -16,7 +16,7 @@ type cautions struct {
 	strings.Builder
 }
 
-func (c *cautions) Cautionf(format string, args ...any) { fmt.Fprintf(c, format, args...) }
+func (c *cautions) Cautionf(format string, args ...any) { fmt.Fprintf(&c.Builder, format, args...) }
 
 func TestSlicesOfSeparateGroupsAreNotCalledRowsWithoutClusters(t *testing.T) {
 	for coarse, want := range map[float64]string{0.9: "gaps between them, give -k 2", 0.1: "no clear clusters"} {
