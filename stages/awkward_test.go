@@ -129,7 +129,7 @@ func TestRareRowsOutsideTheSampleStillCountAsDistinct(t *testing.T) {
 func TestZeroVectorHasNoDirection(t *testing.T) {
 	rows := stagetest.Table(column{Name: "x", Values: []float64{1, 2.5, 0, 0, 0}}, column{Name: "y", Values: []float64{0, 0, 0, 1.5, 3}})
 	out := stagetest.Run(t, rows, &kmedoids.Options{K: 2, Metric: "cosine"})
-	if got := out.Clusters(); got[2] != -1 || !blobs.Same(got, []int{0, 0, 1, 2, 2}) || !strings.Contains(out.Messages, "all zero") {
+	if got := out.Clusters(); got[2] != -1 || !blobs.Same(got, []int{0, 0, 1, 2, 2}) || !strings.Contains(out.Messages, "only zeros") {
 		t.Errorf("got %v and\n%s", got, out.Messages)
 	}
 }

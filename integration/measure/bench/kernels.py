@@ -13,6 +13,7 @@ from measure.page import Page, Row, table
 
 PACKAGE = "./stages/internal/numerics/kernel"
 FLOAT64_KERNELS = ("TransposedProduct", "Gaussians/Moments")
+UNLISTED_SHAPES = ("256x2", "16x16", "32x256")  # one narrow and one wide shape stand for the distances
 RESULT = re.compile(r"^Benchmark(\S+)\s.*\s([\d.]+) GFLOP/s", re.MULTILINE)
 
 
@@ -23,6 +24,8 @@ def report(space: Workspace, page: Page) -> None:
     usual, plain = (_go_rates(tags, 0.3 * space.scale) for tags in ("", "purego"))
     rows: list[Row] = []
     for name, rate in usual.items():
+        if name.endswith(UNLISTED_SHAPES):
+            continue
         kind = "float64" if name.startswith(FLOAT64_KERNELS) else "float32"
         rows.append((name.removeprefix("Distances/"), kind, rate, f"{rate / limits[kind][0]:.0%}", plain.get(name, "")))
     page.put("kernels", table(("Kernel", "Type", "GFLOP/s", "Share of OpenBLAS", "purego, GFLOP/s"), rows))

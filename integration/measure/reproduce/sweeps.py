@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from measure.commands import accuracies
 from measure.data import Dataset
-from measure.page import Page, Row, table
+from measure.page import Page
 from measure.reproduce import published
 from measure.reproduce.suites import Suites
 from measure.reproduce.systems import Setting
@@ -27,21 +27,17 @@ def report(suites: Suites, page: Page) -> None:
     right.set(xlabel="--lambda", xscale="log")
     by_hidden = {float(n): PAPERS._replace(hidden=n) for n in range(10, 151, 10)}
     by_lambda = {10.0**power: PAPERS._replace(tradeoff=10.0**power) for power in range(-4, 5)}
-    page.put("sweep-hidden", _sweep(left, iris, by_hidden, published.IRIS_BY_HIDDEN))
-    page.put("sweep-lambda", _sweep(right, iris, by_lambda, published.IRIS_BY_LAMBDA))
+    _sweep(left, iris, by_hidden, published.IRIS_BY_HIDDEN)
+    _sweep(right, iris, by_lambda, published.IRIS_BY_LAMBDA)
     figure.legend(*left.get_legend_handles_labels(), loc="outside right upper", frameon=False)
     figure.savefig(page.plot_path("sweeps.png"), dpi=90)
 
 
-def _sweep(axes: Axes, iris: Dataset, settings: Mapping[float, Setting], printed: Mapping[float, float]) -> str:
-    """Draws each curve's mean and range over the seeds, and returns the means as a table."""
-    rows: list[Row] = []
+def _sweep(axes: Axes, iris: Dataset, settings: Mapping[float, Setting], printed: Mapping[float, float]) -> None:
+    """Draws each curve's mean and range over the seeds."""
     for dims in DIMS:
         pipelines = [setting._replace(dims=dims).pipeline(f"som -k {iris.k}") for setting in settings.values()]
         scores = np.array([accuracies(pipeline, iris, SEEDS) for pipeline in pipelines])
         axes.plot(list(settings), scores.mean(axis=1), marker=".", label=f"--dims {dims}")
         axes.fill_between(list(settings), scores.min(axis=1), scores.max(axis=1), alpha=0.15)
-        rows.append((f"`--dims {dims}`", *scores.mean(axis=1)))
     axes.plot(list(printed), list(printed.values()), "k*", markersize=10, label="paper")
-    rows.append(("Paper", *(printed.get(value, "") for value in settings)))
-    return table((f"`{axes.get_xlabel()}`", *(f"{value:g}" for value in settings)), rows)
