@@ -67,8 +67,9 @@ func newIndex(points kernel.Matrix, k int) *index {
 	for c, squaredRadius := range squaredRadii {
 		kernel.Pairwise(kernel.SquaredEuclidean, squares, pivots.Slice(c, c+1), whole.candidates)
 		last := selector.Smallest(squares[:points.Rows], 0, k+1)[k]
+		diameter := float32(2 * root(squaredRadius))
 		// Squares so small that they underflow are no guide to a distance.
-		reach := slack*(2*root(squaredRadius)+root(last.Value)) + root(math.SmallestNonzeroFloat32*0x1p40)
+		reach := float32(slack*(diameter+root(last.Value))) + root(math.SmallestNonzeroFloat32*0x1p40)
 		places := slices.DeleteFunc(slices.Clone(whole.places), func(place int) bool { return root(squares[place]) > reach })
 		if leastSaving*len(places) <= points.Rows {
 			x.cells[c] = cell{squaredRadius: squaredRadius, candidates: kernel.Pack(points.Take(places)), places: places}
