@@ -42,7 +42,7 @@ func (h *Hint) FitView(ctx context.Context, embedded kernel.Matrix, k int, seed 
 	// No centre is spent on the parts that the rows lack.
 	points := view.NewMapper()(embedded)
 	options := lloyd.Options{Restarts: trialRestarts, Seed: seed, Threads: threads}
-	trial, err := lloyd.FitCoarseToFine(ctx, points, max(k-empty, 1), options)
+	trial, err := lloyd.Fit(ctx, points, max(k-empty, 1), options)
 	if err != nil {
 		return nil, err
 	}

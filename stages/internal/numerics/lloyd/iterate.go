@@ -12,7 +12,8 @@ import (
 
 const (
 	defaultIterations = 100
-	defaultTolerance  = 1e-5
+	// tolerance is the share of the inertia that an iteration must remove for another to follow.
+	tolerance = 1e-5
 )
 
 // table is the rows to cluster. packed may hold them again, laid out for the kernels.
@@ -49,7 +50,7 @@ func (t table) iterate(ctx context.Context, centers kernel.Matrix, o Options) (R
 			continue
 		}
 
-		converged := sums.Inertia >= r.Inertia*(1-cmp.Or(o.tolerance, defaultTolerance))
+		converged := sums.Inertia >= r.Inertia*(1-tolerance)
 		r.Inertia = sums.Inertia
 		if converged || left <= 0 {
 			return r, nil

@@ -30,9 +30,6 @@ type Options struct {
 	Threads    int
 	// Weights are positive, one a row, or nil.
 	Weights []float32
-
-	// tolerance is the share of the inertia that an iteration must remove for another to follow; default 1e-5.
-	tolerance float64
 }
 
 // Result is a clustering in which each row has its nearest centre, and each
@@ -49,54 +46,14 @@ type Result struct {
 // Fit returns the best of several runs. With fewer than k distinct rows it
 // returns fewer centres.
 func Fit(ctx context.Context, x kernel.Matrix, k int, o Options) (Result, error) {
-	if err := check(x, k); err != nil {
-		return Result{}, err
+	if k < 1 || !x.Valid() || !kernel.Within(x.Data, math.MaxFloat32) {
+		return Result{}, errors.New("k-means needs a positive k and at least one row, all finite")
 	}
 	source := seeds.From(x, kernel.Metric{Op: kernel.SquaredEuclidean}, o.Weights)
 	start := func(_ int, random *rand.Rand) kernel.Matrix {
 		return x.Take(source.Pick(ctx, k, random))
 	}
-	return best(table{x: x, packed: source.Packed()}.runAll(ctx, o, start))
-}
-
-// FitCoarseToFine is Fit for many restarts, at a third of the cost. Each run settles roughly on a part of the rows, and
-// then on all. Only the best few go on to the end. It ignores o.Weights.
-func FitCoarseToFine(ctx context.Context, x kernel.Matrix, k int, o Options) (Result, error) {
-	const (
-		fewestRows     = 1000
-		rowsPerCluster = 50
-		roughTolerance = 1e-3
-		finalists      = 3
-	)
-	if err := check(x, k); err != nil {
-		return Result{}, err
-	}
-	part := x.Thinned(max(fewestRows, rowsPerCluster*k))
-	if part.Rows == x.Rows || len(part.DistinctRows()) < k {
-		return Fit(ctx, x, k, o)
-	}
-	source := seeds.From(part, kernel.Metric{Op: kernel.SquaredEuclidean}, nil)
-	rough := Options{Seed: o.Seed, Restarts: o.Restarts, Threads: o.Threads, tolerance: roughTolerance}
-	runs, err := table{x: part, packed: source.Packed()}.runAll(ctx, rough, func(_ int, random *rand.Rand) kernel.Matrix {
-		return part.Take(source.Pick(ctx, k, random))
-	})
-	if err != nil {
-		return Result{}, err
-	}
-	all := table{x: x, packed: kernel.Pack(x)}
-	resume := func(run int, _ *rand.Rand) kernel.Matrix { return runs[run].Centers }
-	runs, err = all.runAll(ctx, rough, resume)
-	if err != nil {
-		return Result{}, err
-	}
-	return best(all.runAll(ctx, Options{Restarts: min(finalists, len(runs)), Threads: o.Threads}, resume))
-}
-
-func check(x kernel.Matrix, k int) error {
-	if k < 1 || !x.Valid() || !kernel.Within(x.Data, math.MaxFloat32) {
-		return errors.New("k-means needs a positive k and at least one row, all finite")
-	}
-	return nil
+	return best(ctx, table{x: x, packed: source.Packed()}, o, start)
 }
 
 // Restarts returns the number of runs for a careful fit of x: as many as a fixed budget of
@@ -118,18 +75,10 @@ func Restarts(x kernel.Matrix, k int) int {
 // Best makes o.Restarts runs, each from the centres that start returns, and keeps the one with the
 // least inertia. Each run has its own random stream, so the order in which they finish does not matter.
 func Best(ctx context.Context, x kernel.Matrix, o Options, start func(run int, random *rand.Rand) kernel.Matrix) (Result, error) {
-	return best(table{x: x}.runAll(ctx, o, start))
+	return best(ctx, table{x: x}, o, start)
 }
 
-func best(runs []Result, err error) (Result, error) {
-	if err != nil {
-		return Result{}, err
-	}
-	return runs[0], nil
-}
-
-// runAll returns the runs of Best, with the least inertia first.
-func (t table) runAll(ctx context.Context, o Options, start func(run int, random *rand.Rand) kernel.Matrix) ([]Result, error) {
+func best(ctx context.Context, t table, o Options, start func(run int, random *rand.Rand) kernel.Matrix) (Result, error) {
 	results := make([]Result, max(o.Restarts, 1))
 	perRun := o
 	perRun.Threads = o.Threads / len(results)
@@ -139,8 +88,10 @@ func (t table) runAll(ctx context.Context, o Options, start func(run int, random
 		// A run fails only when ctx ends, which Each reports.
 		results[run], _ = t.iterate(ctx, centers, perRun)
 	})
-	slices.SortStableFunc(results, func(a, b Result) int { return cmp.Compare(a.Inertia, b.Inertia) })
-	return results, err
+	if err != nil {
+		return Result{}, err
+	}
+	return slices.MinFunc(results, func(a, b Result) int { return cmp.Compare(a.Inertia, b.Inertia) }), nil
 }
 
 // Refine runs Lloyd's iterations from the given centres, which it overwrites.

@@ -131,22 +131,3 @@ func TestUpdatedSumsLeaveEachCentreAtItsMean(t *testing.T) {
 		t.Error("threads changed the result")
 	}
 }
-
-func TestCoarseToFineFindsUnevenClustersWhoseRowsComeInTurns(t *testing.T) {
-	sorted, classes := blobs.Make(1, 5, 20, 1000, 1000, 900, 100)
-	var order []int
-	var truth []int32
-	for i := range sorted.Rows {
-		row := i%3*1000 + i/3
-		order = append(order, row)
-		truth = append(truth, classes[row])
-	}
-	x := sorted.Take(order)
-	r, err := FitCoarseToFine(t.Context(), x, 4, Options{Restarts: 16})
-	if err != nil || !blobs.Same(r.Labels, truth) {
-		t.Fatalf("the clusters are not the blobs; error %v", err)
-	}
-	if threaded, _ := FitCoarseToFine(t.Context(), x, 4, Options{Restarts: 16, Threads: 7}); !reflect.DeepEqual(threaded, r) {
-		t.Error("threads changed the result")
-	}
-}
