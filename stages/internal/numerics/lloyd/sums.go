@@ -64,7 +64,7 @@ func (s *Sums) update(x kernel.Matrix, old, labels []int32, distances []float32)
 			}
 		}
 	}
-	s.Inertia = total(distances)
+	s.Inertia = kernel.Sum(distances)
 }
 
 func (s *Sums) move(row []float32, from, to int) {
@@ -76,17 +76,6 @@ func (s *Sums) move(row []float32, from, to int) {
 	}
 	s.Weights[from]--
 	s.Weights[to]++
-}
-
-// total adds four values at a time, which shortens the chain of dependent additions.
-func total(x []float32) (sum float64) {
-	for ; len(x) >= 4; x = x[4:] {
-		sum += (float64(x[0]) + float64(x[1])) + (float64(x[2]) + float64(x[3]))
-	}
-	for _, v := range x {
-		sum += float64(v)
-	}
-	return sum
 }
 
 // Drain adds other's sums to s, and sets other to zero for reuse.

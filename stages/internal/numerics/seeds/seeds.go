@@ -25,12 +25,13 @@ type Source struct {
 	packed  *kernel.Packed
 	metric  kernel.Metric
 	weights []float32
+	zeros   []float32 // one for each row
 }
 
 // From prepares the rows of x for picking. weights holds a positive weight for each row, or is nil
 // for equal weights.
 func From(x kernel.Matrix, metric kernel.Metric, weights []float32) Source {
-	return Source{x: x, packed: kernel.Pack(x), metric: metric, weights: weights}
+	return Source{x: x, packed: kernel.Pack(x), metric: metric, weights: weights, zeros: make([]float32, x.Rows)}
 }
 
 // Packed returns the rows as they are laid out for the kernels.
@@ -67,16 +68,17 @@ func (s Source) Pick(ctx context.Context, k int, random *rand.Rand) []int {
 		best := 0
 		leastLoss := math.Inf(1)
 		for i := range drawn {
-			loss := s.lossWith(distances.Row(i), nearest)
+			// These become the distances to the nearest seed, if the candidate were added.
+			withCandidate := distances.Row(i)[:len(nearest)]
+			kernel.Clamp(withCandidate, withCandidate, s.zeros, s.zeros, nearest)
+			loss := s.loss(withCandidate)
 			if loss < leastLoss {
 				best = i
 				leastLoss = loss
 			}
 		}
 		picked = append(picked, drawn[best])
-		for i, d := range distances.Row(best)[:len(nearest)] {
-			nearest[i] = lesser(nearest[i], d)
-		}
+		copy(nearest, distances.Row(best))
 
 		if ctx.Err() != nil {
 			break
@@ -85,26 +87,15 @@ func (s Source) Pick(ctx context.Context, k int, random *rand.Rand) []int {
 	return picked
 }
 
-// lossWith returns the weighted sum of the rows' distances to their nearest seed, if a candidate at those
-// distances were added.
-func (s Source) lossWith(distances, nearest []float32) (sum float64) {
-	distances = distances[:len(nearest)]
-	i := 0
-	// Adding four rows at a time shortens the chain of dependent additions.
-	for ; s.weights == nil && i+4 <= len(nearest); i += 4 {
-		d := (*[4]float32)(distances[i:])
-		n := (*[4]float32)(nearest[i:])
-		sum += float64((lesser(d[0], n[0]) + lesser(d[1], n[1])) + (lesser(d[2], n[2]) + lesser(d[3], n[3])))
+// loss is the weighted sum of the rows' distances.
+func (s Source) loss(distances []float32) (sum float64) {
+	if s.weights == nil {
+		return kernel.Sum(distances)
 	}
-	for ; i < len(nearest); i++ {
-		sum += weighted(lesser(distances[i], nearest[i]), s.weights, i)
+	for i, distance := range distances {
+		sum += weighted(distance, s.weights, i)
 	}
 	return sum
-}
-
-// lesser is min for floats that are not negative. They sort as their bits do, and an integer minimum needs no branch.
-func lesser(a, b float32) float32 {
-	return math.Float32frombits(min(math.Float32bits(a), math.Float32bits(b)))
 }
 
 func weighted(value float32, weights []float32, i int) float64 {
