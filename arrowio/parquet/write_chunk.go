@@ -171,6 +171,10 @@ func (w *chunkWriter) index(scratch *pageScratch, isLast bool) (bool, error) {
 		w.bounds.add(w.plain)
 		return false, nil
 	}
+	if isLast && w.dictionary.count() == 0 && w.hardlyRepeats(scratch) {
+		w.bounds.add(w.plain)
+		return false, w.giveUpDictionary()
+	}
 	known := len(w.dictionary.page())
 	scratch.indices = w.dictionary.index(scratch.indices[:0], w.plain)
 	if w.hasCategories { // some may be unused
@@ -179,14 +183,24 @@ func (w *chunkWriter) index(scratch *pageScratch, isLast bool) (bool, error) {
 	}
 	w.bounds.add(w.dictionary.page()[known:])
 	if known == 0 && !w.dictionaryPays(len(scratch.indices), isLast) {
-		w.untilDictionary = trialSpacing * len(w.plain)
-		w.dictionary = newDictionary(w.column) // an earlier page of nulls may need an empty one
-		return false, w.closeDictionary()
+		return false, w.giveUpDictionary()
 	}
 	if w.column.PhysicalType() == parquet.Types.ByteArray {
 		w.indexedText += len(w.plain)
 	}
 	return true, nil
+}
+
+// hardlyRepeats judges a page of numbers by its start. If under one in 16 of those are repeats, a dictionary of this one
+// page would not pay.
+func (w *chunkWriter) hardlyRepeats(scratch *pageScratch) bool {
+	const startBytes = 16 << 10
+	trial := newDictionary(w.column)
+	if _, isBytes := trial.(*bytesDictionary); isBytes || len(w.plain) < 2*startBytes {
+		return false
+	}
+	scratch.indices = trial.index(scratch.indices[:0], w.plain[:startBytes])
+	return trial.count() > len(scratch.indices)*15/16
 }
 
 // dictionaryPays judges by the first page that has values.
@@ -199,6 +213,12 @@ func (w *chunkWriter) dictionaryPays(values int, isLast bool) bool {
 	// Of n draws from m equally likely values, a share of about n/2m are repeats. So with fewer repeats than
 	// this, the column has more values than a dictionary holds.
 	return values-distinct >= values/(2*dictionaryBytes/pageBytes)
+}
+
+func (w *chunkWriter) giveUpDictionary() error {
+	w.untilDictionary = trialSpacing * len(w.plain)
+	w.dictionary = newDictionary(w.column) // an earlier page of nulls may need an empty one
+	return w.closeDictionary()
 }
 
 func (w *chunkWriter) closeDictionary() error {

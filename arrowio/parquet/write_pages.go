@@ -69,13 +69,17 @@ type compressor struct {
 }
 
 func (c *compressor) compress(room, body []byte) []byte {
-	const leastGain = 0.15
+	const (
+		leastGain  = 0.15
+		trialBytes = 8 << 10
+	)
 	if c.untilTrial <= 0 {
-		quick := len(s2.EncodeSnappy(room, body))
-		thorough := s2.EncodeSnappyBetter(room, body)
-		c.isThorough = float64(len(thorough)) < (1-leastGain)*float64(quick)
+		// The levels come first, and are not typical of a page.
+		tail := body[max(len(body)-trialBytes, 0):]
+		quick := len(s2.EncodeSnappy(room, tail))
+		thorough := len(s2.EncodeSnappyBetter(room, tail))
+		c.isThorough = float64(thorough) < (1-leastGain)*float64(quick)
 		c.untilTrial = trialSpacing * len(body)
-		return thorough
 	}
 	c.untilTrial -= len(body)
 	if c.isThorough {

@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
 	"github.com/apache/arrow/go/v17/parquet/schema"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/elmpipe/elmpipe/arrowio"
 	"github.com/elmpipe/elmpipe/arrowio/internal/foreign"
@@ -39,7 +40,7 @@ const (
 var errEnded = errors.New("the Parquet output has already ended")
 
 // NewWriter returns a writer of a Snappy-compressed Parquet file with column statistics. It never seeks, so w may be a pipe.
-// Rows reach w a row group at a time. Abort leaves the file without a footer, which no reader accepts.
+// Rows reach w a row group at a time, from another goroutine, until Close or Abort returns. Abort leaves the file without a footer, which no reader accepts.
 // The file keeps the roles of the stages' columns, but not their models.
 func NewWriter(w io.Writer, source *arrow.Schema) (arrowio.Writer, error) {
 	return NewWriterWith(w, source, arrowio.WriteOptions{})
@@ -89,6 +90,8 @@ type writer struct {
 
 	groups int // that have been written
 	rows   int // in the current group
+	// writing owns out while it writes the last row group, so that the next can be encoded meanwhile.
+	writing errgroup.Group
 }
 
 func (f *writer) Write(record arrow.Record) error {
@@ -174,33 +177,39 @@ func (f *writer) endGroup() error {
 	if err != nil {
 		return unwritable("in column %q, %v", f.stored.Column(failed).Path(), err)
 	}
+	if err := f.writing.Wait(); err != nil {
+		return err
+	}
 	group := f.footer.AppendRowGroup()
 	group.SetNumRows(f.rows)
 	plainSize := 0
+	var pages []storedPages
 	for _, leaf := range f.leaves {
 		leaf.watchCategories()
 		plainSize += leaf.chunk.plainSize()
-		if err := f.writeChunk(leaf.chunk, group.NextColumnChunk()); err != nil {
+		entry := group.NextColumnChunk()
+		if err := leaf.chunk.describe(entry, f.offset); err != nil {
 			return err
 		}
+		f.offset += entry.TotalCompressedSize()
+		pages = append(pages, leaf.chunk.dictionaryPage, leaf.chunk.dataPages)
 	}
 	if err := group.Finish(int64(plainSize), int16(f.groups)); err != nil {
 		return err
 	}
 	f.groups++
 	f.startGroup()
-	return f.out.Flush()
+	f.writing.Go(func() error { return f.writePages(pages) })
+	return nil
 }
 
-func (f *writer) writeChunk(chunk *chunkWriter, entry *metadata.ColumnChunkMetaDataBuilder) error {
-	if err := chunk.describe(entry, f.offset); err != nil {
-		return err
+func (f *writer) writePages(chunks []storedPages) error {
+	for i := range chunks {
+		if err := chunks[i].drain(f.out); err != nil {
+			return err
+		}
 	}
-	f.offset += entry.TotalCompressedSize()
-	if err := chunk.dictionaryPage.drain(f.out); err != nil {
-		return err
-	}
-	return chunk.dataPages.drain(f.out)
+	return f.out.Flush()
 }
 
 // storedSchema is the value of arrowSchemaKey.
@@ -223,6 +232,9 @@ func (f *writer) Close() error {
 func (f *writer) writeFooter() (err error) {
 	defer catch(&err, unwritable)
 	if err := f.endGroup(); err != nil {
+		return err
+	}
+	if err := f.writing.Wait(); err != nil {
 		return err
 	}
 	stored, err := f.storedSchema()
@@ -251,4 +263,4 @@ func (f *writer) writeFooter() (err error) {
 	return f.out.Flush()
 }
 
-func (f *writer) Abort(error) { f.err = cmp.Or(f.err, errEnded) }
+func (f *writer) Abort(error) { f.err = cmp.Or(f.err, f.writing.Wait(), errEnded) }
