@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/array"
 
 	"github.com/elmpipe/elmpipe/filter/internal/columns"
+	"github.com/elmpipe/elmpipe/filter/internal/stream"
 )
 
 // each replays the wanted columns. A batch is valid until visit returns, unless retained.
@@ -20,6 +21,14 @@ func (t *Table) each(ctx context.Context, wanted Columns, visit func(columns.Bat
 func (t *Table) Drain(ctx context.Context, wanted Columns, mostRows int, visit func(columns.Batch) error) error {
 	defer t.Close()
 	return t.replay(ctx, t.spool.Drain, wanted, mostRows, visit)
+}
+
+// readAhead replays a layer on a goroutine of its own, for a pass that would otherwise leave a core idle while it reads.
+func (t *Table) readAhead(layer int, indices []int) array.RecordReader {
+	records := t.spool.Replay(layer, indices)
+	defer records.Release()
+	// The pass watches its own context, and releases the reader when it ends.
+	return stream.ReadAhead(context.Background(), records)
 }
 
 // layerOpener returns some columns of one layer of the spool.

@@ -24,7 +24,7 @@ func (v *View) Sample(fields []stage.Field, n int) (stage.Block, []int64, error)
 	}
 	unread := rows
 	var block stage.Block
-	err = v.Table.each(v.ctx, wanted, func(b columns.Batch) (err error) {
+	err = v.Table.replay(v.ctx, v.Table.readAhead, wanted, batchRows, func(b columns.Batch) (err error) {
 		end := b.Start + int64(b.Rows)
 		var picked []int
 		for ; len(unread) > 0 && unread[0] < end; unread = unread[1:] {

@@ -2,10 +2,12 @@
 package table
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/array"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/elmpipe/elmpipe/filter/internal/columns"
 	"github.com/elmpipe/elmpipe/filter/internal/pick"
@@ -100,16 +102,23 @@ func (t *Table) Derive(ctx context.Context, sources Columns, fields []stage.Fiel
 		added[i] = Column{Field: f, Arrow: columns.ArrowField(f), layer: t.layers, index: i}
 	}
 	schema := arrow.NewSchema(added.ArrowFields(), nil)
-	err := t.replay(ctx, t.spool.Replay, sources, mostRows, func(b columns.Batch) error {
+	layer := t.layers
+	t.layers++
+	// One batch is spooled while the next is derived.
+	spooling, ctx := errgroup.WithContext(ctx)
+	spooling.SetLimit(1)
+	err := t.replay(ctx, t.readAhead, sources, mostRows, func(b columns.Batch) error {
 		derived, err := derive(b)
 		if err != nil {
 			return err
 		}
 		defer derived.Release()
 		rec := array.NewRecord(schema, derived.Arrays, int64(b.Rows))
-		defer rec.Release()
-		return t.spool.Append(t.layers, rec)
+		spooling.Go(func() error {
+			defer rec.Release()
+			return t.spool.Append(layer, rec)
+		})
+		return nil
 	})
-	t.layers++
-	return added, err
+	return added, cmp.Or(spooling.Wait(), err)
 }

@@ -43,16 +43,20 @@ func fitFrame(ctx context.Context, in Input, random *rand.Rand, threads int) (*e
 		rows.remoteSizes = append(rows.remoteSizes, group.Rows)
 	}
 
-	basis := principalBasis(recorded, random)
-	frame.LinearAxes, err = linearAxes(bulk, basis)
-	if err != nil {
-		return nil, nil, err
-	}
 	var spreads []float64
 	for _, c := range columns {
 		spreads = append(spreads, c.deviation)
 	}
-	dither, err := ditherOf(ctx, bulk, spreads, threads)
+	var basis *mat.Dense
+	var dither kernel.Matrix
+	err = sideBySide(threads, func() (err error) {
+		basis = principalBasis(recorded, random)
+		frame.LinearAxes, err = linearAxes(bulk, basis)
+		return err
+	}, func() (err error) {
+		dither, err = ditherOf(ctx, bulk, spreads, threads)
+		return err
+	})
 	if err != nil {
 		return nil, nil, err
 	}
