@@ -2,6 +2,9 @@ package density
 
 import "slices"
 
+// popCost is about how many pairs can be swept from the queue in the time of one pop.
+const popCost = 24
+
 // linkage says in which order clusters merge, and which must stay apart.
 type linkage struct {
 	// cost orders the pairs of adjacent clusters. The cheapest pair merges first.
@@ -63,13 +66,20 @@ func (g *agglomeration) run(rule linkage) {
 			}
 		}
 	}
+	isDead := func(p pair) bool { return g.clusters[p.a] == nil || g.clusters[p.b] == nil }
+	deadPopped := 0
 	for len(g.queue) > 0 {
 		next := g.queue.pop()
-		a := g.clusters[next.a]
-		b := g.clusters[next.b]
-		if a == nil || b == nil {
+		if isDead(next) {
+			deadPopped++
+			if deadPopped*popCost > len(g.queue) {
+				g.queue.drop(isDead)
+				deadPopped = 0
+			}
 			continue
 		}
+		a := g.clusters[next.a]
+		b := g.clusters[next.b]
 		// A pair whose cost has changed is in the queue again, under its present cost.
 		if rule.cost(a, b) == next.cost && !rule.apart(a, b) {
 			g.merge(rule, a, b)

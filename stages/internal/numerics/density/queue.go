@@ -1,5 +1,7 @@
 package density
 
+import "slices"
+
 // pair is two clusters, by their ids, and the cost of merging them.
 type pair struct {
 	cost float64
@@ -32,20 +34,35 @@ func (q *pairQueue) push(p pair) {
 func (q *pairQueue) pop() pair {
 	heap := *q
 	first := heap[0]
-	size := len(heap) - 1
-	last := heap[size]
-	at := 0
-	for child := 1; child < size; child = 2*at + 1 {
-		if child+1 < size && heap[child+1].precedes(heap[child]) {
+	last := len(heap) - 1
+	heap[0] = heap[last]
+	*q = heap[:last]
+	if last > 0 {
+		q.sink(0)
+	}
+	return first
+}
+
+// drop removes all the pairs that are of no more use, at far less cost than popping them.
+func (q *pairQueue) drop(isUseless func(pair) bool) {
+	*q = slices.DeleteFunc(*q, isUseless)
+	for at := len(*q)/2 - 1; at >= 0; at-- {
+		q.sink(at)
+	}
+}
+
+// sink moves a pair down to its place.
+func (q pairQueue) sink(at int) {
+	p := q[at]
+	for child := 2*at + 1; child < len(q); child = 2*at + 1 {
+		if child+1 < len(q) && q[child+1].precedes(q[child]) {
 			child++
 		}
-		if !heap[child].precedes(last) {
+		if !q[child].precedes(p) {
 			break
 		}
-		heap[at] = heap[child]
+		q[at] = q[child]
 		at = child
 	}
-	heap[at] = last
-	*q = heap[:size]
-	return first
+	q[at] = p
 }
