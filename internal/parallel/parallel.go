@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -29,4 +30,13 @@ func Each(ctx context.Context, threads, jobs int, run func(worker, job int)) err
 	work(0)
 	others.Wait()
 	return ctx.Err()
+}
+
+// Steps runs steps that do not depend on each other, on up to threads goroutines. It returns the error of the
+// first in the list that fails, so that the threads do not decide which is told.
+func Steps(threads int, steps ...func() error) error {
+	errs := make([]error, len(steps))
+	// Each fails only when its context ends, and this one never does.
+	_ = Each(context.Background(), threads, len(steps), func(_, step int) { errs[step] = steps[step]() })
+	return cmp.Or(errs...)
 }

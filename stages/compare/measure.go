@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/elmpipe/elmpipe/internal/parallel"
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/separation"
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/silhouette"
 	"github.com/elmpipe/elmpipe/stages/internal/evidence/stability"
@@ -40,21 +41,44 @@ func measure(ctx context.Context, in *stage.Input, ground *separation.Ground, s 
 	if int64(size) < in.Rows() {
 		in.Notef("fitting each k on a sample of %d of the %d rows (--sample changes it)", size, in.Rows())
 	}
-	model, err := in.FitSubset(ctx, stage.Subset{MaxRows: size, Seed: in.Seed, Stages: []stage.Fitter{s}})
-	if err != nil {
-		return nil, err
-	}
-	c := &comparison{in: in, model: model}
+	c := &comparison{in: in}
 	for i := range s.count() {
 		c.candidates = append(c.candidates, candidate{k: s.first + i, separation: math.NaN(), silhouette: math.NaN()})
 	}
-	if err := c.measureStability(ctx, s); err != nil {
+
+	// The one fit leaves cores idle for much of its time, so the refits run beside it.
+	var own [][]int
+	var refitted [][][]int
+	err := parallel.Steps(in.Threads, func() (err error) {
+		own, err = c.fitAndMeasure(ctx, ground, stage.Subset{MaxRows: size, Seed: in.Seed, Stages: []stage.Fitter{s}})
+		return err
+	}, func() (err error) {
+		refitted, err = refit(ctx, in, s)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.candidates, parallel.Each(ctx, in.Threads, len(c.candidates), func(_, i int) {
+		k := c.candidates[i].k
+		c.candidates[i].stability = stability.Compare(own[i], k, refitted[i]).Overall
+		c.candidates[i].smallestShare = smallestShare(own[i], k)
+	})
+}
+
+// fitAndMeasure returns each candidate's clusters for the rows that the refits label.
+func (c *comparison) fitAndMeasure(ctx context.Context, ground *separation.Ground, subset stage.Subset) (_ [][]int, err error) {
+	c.model, err = c.in.FitSubset(ctx, subset)
+	if err != nil {
 		return nil, err
 	}
 	if err := c.measureSeparation(ground); err != nil {
 		return nil, err
 	}
-	return c.candidates, c.measureSilhouette(ctx)
+	if err := c.measureSilhouette(ctx); err != nil {
+		return nil, err
+	}
+	return c.label(stability.SampleSize(c.in))
 }
 
 func isCluster(f stage.Field) bool { return f.Role == stage.RoleCluster }
@@ -64,25 +88,15 @@ func (c *comparison) label(size int) ([][]int, error) {
 	return stability.Clusterings(c.in, c.model, size, isCluster)
 }
 
-// measureStability also sets the smallest share, from the same sample.
-func (c *comparison) measureStability(ctx context.Context, s *sweep) error {
-	own, err := c.label(stability.SampleSize(c.in))
-	if err != nil {
-		return err
-	}
+// refit returns the clusters that each refit gives, for each candidate.
+func refit(ctx context.Context, in *stage.Input, s *sweep) ([][][]int, error) {
 	// The user's own columns have no stage before them to refit.
-	isAppended := len(c.in.Features) == 1 && c.in.Features[0].Role != ""
-	refitted, err := stability.Refit(ctx, c.in, stage.Subset{Upstream: isAppended, Stages: []stage.Fitter{s}}, isCluster)
+	isAppended := len(in.Features) == 1 && in.Features[0].Role != ""
+	refitted, err := stability.Refit(ctx, in, stage.Subset{Upstream: isAppended, Stages: []stage.Fitter{s}}, isCluster)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	refitted = refitted[len(refitted)-s.count():] // any before those are of a clusterer upstream
-	for i := range c.candidates {
-		k := c.candidates[i].k
-		c.candidates[i].stability = stability.Compare(own[i], k, refitted[i]).Overall
-		c.candidates[i].smallestShare = smallestShare(own[i], k)
-	}
-	return nil
+	return refitted[len(refitted)-s.count():], nil // any before those are of a clusterer upstream
 }
 
 func smallestShare(clusters []int, k int) float64 {

@@ -49,7 +49,7 @@ func fitFrame(ctx context.Context, in Input, random *rand.Rand, threads int) (*e
 	}
 	var basis *mat.Dense
 	var dither kernel.Matrix
-	err = sideBySide(threads, func() (err error) {
+	err = parallel.Steps(threads, func() (err error) {
 		basis = principalBasis(recorded, random)
 		frame.LinearAxes, err = linearAxes(bulk, basis)
 		return err

@@ -24,9 +24,9 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/elmpipe/elmpipe/internal/parallel"
 	"github.com/elmpipe/elmpipe/stages/internal/embedding"
 	"github.com/elmpipe/elmpipe/stages/internal/embedding/viewfit"
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/density"
@@ -82,7 +82,7 @@ func Fit(ctx context.Context, in Input, o Options) (*embedding.Network, *viewfit
 	network := &embedding.Network{Frame: frame, Linear: frame.LinearAxes.Rows}
 	var found *groups
 	var activations *mat.Dense
-	err = sideBySide(o.Threads, func() (err error) {
+	err = parallel.Steps(o.Threads, func() (err error) {
 		found, err = findGroups(ctx, rows, o.Threads)
 		return err
 	}, func() (err error) {
@@ -98,7 +98,7 @@ func Fit(ctx context.Context, in Input, o Options) (*embedding.Network, *viewfit
 
 	var hint *viewfit.Hint
 	var spectral, scores kernel.Matrix
-	err = sideBySide(o.Threads, func() (err error) {
+	err = parallel.Steps(o.Threads, func() (err error) {
 		spectral, hint, err = learnSpectrum(ctx, activations, rows, found, network.Linear, o)
 		return err
 	}, func() (err error) {
@@ -110,15 +110,6 @@ func Fit(ctx context.Context, in Input, o Options) (*embedding.Network, *viewfit
 	network.Output = &output
 	network.Parts = found.Parts
 	return network, hint, err
-}
-
-func sideBySide(threads int, steps ...func() error) error {
-	var group errgroup.Group
-	group.SetLimit(threads)
-	for _, step := range steps {
-		group.Go(step)
-	}
-	return group.Wait()
 }
 
 // learnSpectrum returns the output weights of the spectral coordinates, as rows, and their hint.
