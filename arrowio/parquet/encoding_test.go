@@ -67,6 +67,8 @@ func TestEncodingFollowsTheData(t *testing.T) {
 		"few values":         {generated(100_000, func(int) int64 { return random.Int64N(20_000) - 1000 }), []parquet.Encoding{indexed}},
 		"distinct":           {generated(100_000, func(row int) int64 { return int64(row) }), []parquet.Encoding{plain}},
 		"short and distinct": {generated(50, func(row int) int64 { return int64(row) }), []parquet.Encoding{plain}},
+		"one page, distinct": {generated(8000, func(row int) int64 { return int64(row) }), []parquet.Encoding{plain}},
+		"one page, repeated": {generated(8000, func(int) int64 { return random.Int64N(3000) }), []parquet.Encoding{indexed}},
 		"null":               {generated(50, func(int) int64 { return -1 }), []parquet.Encoding{plain}},
 		"few, then distinct": {generated(300_000, func(row int) int64 { return int64(max(row, 50_000)) }), []parquet.Encoding{plain, indexed}},
 		"null, then distinct": {

@@ -245,6 +245,15 @@ func TestChunkThatEndsAfterAHeader(t *testing.T) {
 	}
 }
 
+func TestAnErrorInAnEarlierRowGroupIsReported(t *testing.T) {
+	r, w := io.Pipe()
+	full := errors.New("no space left")
+	r.CloseWithError(full)
+	if err := write(w, generated(2*groupRows+1, func(row int) int64 { return int64(row % 7) })); !errors.Is(err, full) {
+		t.Errorf("got %v", err)
+	}
+}
+
 // The library drops the errors of closing a row group or a file.
 func TestWriteErrorsAreReported(t *testing.T) {
 	record := arrowtest.Of(t, numbers)

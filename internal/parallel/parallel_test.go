@@ -35,3 +35,18 @@ func TestNoJobStartsAfterCancellation(t *testing.T) {
 		t.Errorf("error %v after %d jobs", err, ran)
 	}
 }
+
+func TestStepsTellTheErrorOfTheFirstInTheList(t *testing.T) {
+	first := errors.New("first")
+	secondFailed := make(chan struct{})
+	err := Steps(2, func() error {
+		<-secondFailed
+		return first
+	}, func() error {
+		defer close(secondFailed)
+		return errors.New("second")
+	})
+	if !errors.Is(err, first) {
+		t.Errorf("got %v", err)
+	}
+}
