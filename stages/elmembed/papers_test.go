@@ -62,7 +62,8 @@ func TestSupervisedLabelsTheRowsThatHaveNoClass(t *testing.T) {
 	step.Label = "class"
 	out := stagetest.RunSteps(t, table, step)
 	for i, class := range d.truth {
-		if row := out.Vectors("elm").Row(i); len(row) != 3 || row[class] != slices.Max(row) {
+		embedded := out.Vectors("elm")
+		if row := embedded.Row(i); len(row) != 3 || row[class] != slices.Max(row) {
 			t.Fatalf("row %d of class %d is %v", i, class, row)
 		}
 	}

@@ -52,7 +52,7 @@ func TestSpellingsOfOneValueAreOneCategory(t *testing.T) {
 		model := stagetest.Run(t, x(slices.Repeat([]string{c.common, c.common, "other"}, 100)), options).Model
 		later := x(slices.Repeat([]string{c.variant, c.variant, "OTHER"}, 100))
 		applied, err := stagetest.Apply(t, model, stagetest.Batches(later, 64), filter.ApplyOptions{MaxDrift: new(0.0)}, options)
-		if err != nil || !near(applied.Vectors("features").Row(0), []float64{1, 0}) {
+		if err != nil || !near(applied.Vectors("features").Slice(0, 1).Data, []float64{1, 0}) {
 			t.Errorf("%q in later rows: %v", c.variant, err)
 		}
 	}

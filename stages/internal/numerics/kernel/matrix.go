@@ -37,8 +37,8 @@ func NewMatrix(rows, cols int) Matrix {
 	return Matrix{Rows: rows, Cols: cols, Data: make([]float32, rows*cols)}
 }
 
-// Row returns row i, sharing its memory.
-func (m Matrix) Row(i int) []float32 {
+// Row returns row i, sharing its memory. It takes a pointer because Go would otherwise copy the Matrix at each call, even inlined.
+func (m *Matrix) Row(i int) []float32 {
 	return m.Data[i*m.Cols : (i+1)*m.Cols : (i+1)*m.Cols]
 }
 

@@ -69,7 +69,7 @@ func (r *rounded) set(i int, row, origin []float32) {
 		r.squares[i] = r.share*r.square - tinySquare
 		screen.round(r.words.Row(i), r.centered, 1/r.steps[i])
 	} else {
-		// All bounds of a huge or NaN vector are -∞, so each of its pairs is measured.
+		// All bounds of a huge or NaN vector are 0, so each of its pairs is measured.
 		r.steps[i] = 0
 		r.squares[i] = -infinity
 	}

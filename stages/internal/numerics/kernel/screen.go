@@ -28,7 +28,7 @@ type screenLoops struct {
 	round func(dst, x []float32, factor float32)
 	// integerDots takes the dot products of such vectors, and writes the bits of an int32 for each.
 	integerDots sumsLoop
-	// lowerBounds turns a matrix of those products into bounds, in place.
+	// lowerBounds turns a matrix of those products into bounds, in place. None is negative.
 	lowerBounds func(x, rowSteps, rowSquares, targetSteps, targetSquares []float32)
 	// shortlist lists the row and the column of each bound that is not above its row's limit.
 	shortlist func(rows, targets []int32, bounds []float32, width int, limits []float32, count *int)

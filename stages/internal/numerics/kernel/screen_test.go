@@ -119,6 +119,30 @@ func TestCappedIsExactUpToTheCap(t *testing.T) {
 	})
 }
 
+func TestTightenedBoundsAreTheSums(t *testing.T) {
+	eachScreenCase(t, func(t *testing.T, rows, targets Matrix) {
+		finder := NewFinder(SquaredEuclidean, targets)
+		want := NewMatrix(rows.Rows, finder.Stride())
+		Pairwise(SquaredEuclidean, want.Data, rows, Pack(targets))
+		var bounds Bounds
+		bounds.Reset(finder, rows)
+		for i := range rows.Rows {
+			// The later rows ask for so many that all are measured.
+			chosen := make([]int32, 1+i*targets.Rows/rows.Rows)
+			for j := range chosen {
+				chosen[j] = int32((i + j) % targets.Rows)
+			}
+			bounds.Tighten(i, chosen)
+			for j, exact := range want.Row(i)[:targets.Rows] {
+				got := bounds.Row(i)[j]
+				if got < 0 || got > exact || got < exact && slices.Contains(chosen, int32(j)) {
+					t.Fatalf("row %d, target %d: got %v for the sum %v", i, j, got, exact)
+				}
+			}
+		}
+	})
+}
+
 func screenedBounds(rows, vectors Matrix) (bounds, exact Matrix) {
 	var targets Targets
 	targets.reset(vectors, roughMean(vectors))

@@ -932,17 +932,18 @@ GLOBL lanes00000000<>(SB), RODATA|NOPTR, $32
 // func lowerBoundsAVX2(x []float32, rowSteps []float32, rowSquares []float32, targetSteps []float32, targetSquares []float32)
 // Requires: AVX, FMA3
 TEXT ·lowerBoundsAVX2(SB), NOSPLIT, $0-120
-	MOVQ x_base+0(FP), AX
-	MOVQ rowSteps_base+24(FP), CX
-	MOVQ rowSquares_base+48(FP), DX
-	MOVQ rowSteps_len+32(FP), BX
-	SUBQ $0x01, BX
-	JL   end25
+	MOVQ   x_base+0(FP), AX
+	MOVQ   rowSteps_base+24(FP), CX
+	MOVQ   rowSquares_base+48(FP), DX
+	VXORPS Y0, Y0, Y0
+	MOVQ   rowSteps_len+32(FP), BX
+	SUBQ   $0x01, BX
+	JL     end25
 
 loop25:
-	VBROADCASTSS (CX), Y0
-	VADDPS       Y0, Y0, Y0
-	VBROADCASTSS (DX), Y1
+	VBROADCASTSS (CX), Y1
+	VADDPS       Y1, Y1, Y1
+	VBROADCASTSS (DX), Y2
 	MOVQ         targetSteps_base+72(FP), SI
 	MOVQ         targetSquares_base+96(FP), DI
 	MOVQ         targetSteps_len+80(FP), R8
@@ -950,20 +951,22 @@ loop25:
 	JL           end26
 
 loop26:
-	VMOVUPS      (DI), Y2
-	VMOVUPS      32(DI), Y3
-	VADDPS       Y1, Y2, Y2
-	VADDPS       Y1, Y3, Y3
-	VMOVUPS      (AX), Y4
-	VMOVUPS      32(AX), Y5
-	VCVTDQ2PS    Y4, Y4
-	VMULPS       (SI), Y4, Y4
-	VFNMADD231PS Y0, Y4, Y2
+	VMOVUPS      (DI), Y3
+	VMOVUPS      32(DI), Y4
+	VADDPS       Y2, Y3, Y3
+	VADDPS       Y2, Y4, Y4
+	VMOVUPS      (AX), Y5
+	VMOVUPS      32(AX), Y6
 	VCVTDQ2PS    Y5, Y5
-	VMULPS       32(SI), Y5, Y5
-	VFNMADD231PS Y0, Y5, Y3
-	VMOVUPS      Y2, (AX)
-	VMOVUPS      Y3, 32(AX)
+	VMULPS       (SI), Y5, Y5
+	VFNMADD231PS Y1, Y5, Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       32(SI), Y6, Y6
+	VFNMADD231PS Y1, Y6, Y4
+	VMAXPS       Y0, Y3, Y3
+	VMAXPS       Y0, Y4, Y4
+	VMOVUPS      Y3, (AX)
+	VMOVUPS      Y4, 32(AX)
 	ADDQ         $0x40, AX
 	ADDQ         $0x40, SI
 	ADDQ         $0x40, DI

@@ -9,6 +9,9 @@ var ones = slices.Repeat([]float32{1}, sumDepth)
 
 // Sum adds up x. It reads x as packed vectors, whose products with a vector of ones are their sums.
 func Sum(x []float32) (sum float64) {
+	if len(x) < Panel*sumDepth {
+		return plainSum(x)
+	}
 	s := nearestScratches.Get().(*nearestScratch)
 	defer nearestScratches.Put(s)
 	for len(x) >= Panel*sumDepth {

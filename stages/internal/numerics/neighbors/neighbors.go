@@ -10,8 +10,6 @@ import (
 	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
 )
 
-const rowsPerJob = 32
-
 // Neighbor is another point, and the Euclidean distance to it.
 type Neighbor struct {
 	Index    int
@@ -23,12 +21,21 @@ func Find(ctx context.Context, points kernel.Matrix, k, threads int) ([][]Neighb
 	k = min(k, points.Rows-1)
 	found := make([][]Neighbor, points.Rows)
 	all := make([]Neighbor, points.Rows*k)
-	err := EachRow(ctx, kernel.SquaredEuclidean, points, points, threads, func(i int, squares []float32, selector *Selector) {
-		found[i] = all[i*k:][:k:k]
-		// Taking equal points from i on puts the point itself first. It also links them up in a ring,
-		// where otherwise all would choose the same first few.
-		for rank, n := range selector.Smallest(squares, i, k+1)[1:] {
-			found[i][rank] = Neighbor{Index: int(n.Index), Distance: math.Sqrt(float64(n.Value))}
+	finder := kernel.NewFinder(kernel.SquaredEuclidean, points)
+	scratch := make([]kernel.Bounds, threads)
+	selectors := make([]Selector, threads)
+	err := eachBlock(ctx, points.Rows, threads, func(worker, from, to int) {
+		bounds := &scratch[worker]
+		bounds.Reset(finder, points.Slice(from, to))
+		for i := from; i < to; i++ {
+			tighten := func(others []int32) { bounds.Tighten(i-from, others) }
+			// Taking equal points from i on puts the point itself first. It also links them up in a ring,
+			// where otherwise all would choose the same first few.
+			ranked := selectors[worker].smallestBounded(bounds.Row(i - from)[:points.Rows], i, k+1, tighten)
+			found[i] = all[i*k:][:k:k]
+			for rank, n := range ranked[1:] {
+				found[i][rank] = Neighbor{Index: int(n.Index), Distance: math.Sqrt(float64(n.Value))}
+			}
 		}
 	})
 	return found, err
@@ -69,15 +76,20 @@ func EachRow(ctx context.Context, op kernel.Op, points, targets kernel.Matrix, t
 	packed := kernel.Pack(targets)
 	scratch := make([]kernel.Matrix, threads)
 	selectors := make([]Selector, threads)
-	jobs := (points.Rows + rowsPerJob - 1) / rowsPerJob
-	return parallel.Each(ctx, threads, jobs, func(worker, job int) {
-		from := job * rowsPerJob
-		to := min(from+rowsPerJob, points.Rows)
+	return eachBlock(ctx, points.Rows, threads, func(worker, from, to int) {
 		values := &scratch[worker]
 		values.Resize(to-from, packed.Stride())
 		kernel.Pairwise(op, values.Data, points.Slice(from, to), packed)
 		for i := from; i < to; i++ {
 			visit(i, values.Row(i - from)[:targets.Rows], &selectors[worker])
 		}
+	})
+}
+
+// eachBlock visits the rows in blocks, whose distances to a few thousand points stay in the cache.
+func eachBlock(ctx context.Context, rows, threads int, visit func(worker, from, to int)) error {
+	const blockRows = 24
+	return parallel.Each(ctx, threads, (rows+blockRows-1)/blockRows, func(worker, block int) {
+		visit(worker, block*blockRows, min((block+1)*blockRows, rows))
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/elmpipe/elmpipe/stages/internal/numerics/kernel"
 	"github.com/elmpipe/elmpipe/stages/internal/testkit/blobs"
 )
 
@@ -28,6 +29,35 @@ func TestFindMatchesSorting(t *testing.T) {
 				return distances[n.Index] == d && math.Abs(n.Distance-d) < 1e-5
 			}) {
 				t.Fatalf("point %d of %d: got %v, want the distances %v", i, rows, nearest, want)
+			}
+		}
+	}
+}
+
+// Wide points are screened. Far groups loosen the bounds, and rounding makes ties and copies.
+func TestFindOnWidePointsIsExact(t *testing.T) {
+	const k = 12
+	for _, apart := range []float32{0, 30, 3000} {
+		for _, step := range []float32{1e-3, 4} {
+			x, _ := blobs.Make(1, 64, 0, 400)
+			for at, v := range x.Data {
+				group := at / x.Cols % 5
+				x.Data[at] = step*float32(math.Round(float64(v/step))) + apart*float32(group)
+			}
+			found, err := Find(t.Context(), x, k, 2)
+			if err != nil {
+				t.Fatal(err)
+			}
+			err = EachRow(t.Context(), kernel.SquaredEuclidean, x, x, 1, func(i int, squares []float32, selector *Selector) {
+				want := selector.Smallest(squares, i, k+1)[1:]
+				if !slices.EqualFunc(found[i], want, func(n Neighbor, r Ranked) bool {
+					return n == Neighbor{Index: int(r.Index), Distance: math.Sqrt(float64(r.Value))}
+				}) {
+					t.Errorf("groups %v apart, in steps of %v: point %d has %v, not %v", apart, step, i, found[i], want)
+				}
+			})
+			if err != nil {
+				t.Fatal(err)
 			}
 		}
 	}

@@ -16,6 +16,7 @@ type Ranked struct {
 // Selector finds the least of many values, for one goroutine. Its loops avoid branches, since whether one distance is
 // below another cannot be predicted.
 type Selector struct {
+	// minima holds the least value of each column, when the values are laid out as a matrix.
 	minima, coarse   []float32
 	columns, passing []int32
 	keys             []uint64
@@ -25,7 +26,30 @@ type Selector struct {
 // Smallest returns the k least values, rising. None may be negative or NaN. Equal ones are taken from index
 // first on, wrapping around. The result is valid until the next call.
 func (s *Selector) Smallest(values []float32, first, k int) []Ranked {
-	shortlist := s.shortlist(values, k)
+	s.findMinima(values, k)
+	return s.rank(values, s.within(values, s.bound(s.minima, k)), first, k)
+}
+
+// smallestBounded is Smallest for values that are only lower bounds, until tighten has made those at some indices exact.
+func (s *Selector) smallestBounded(values []float32, first, k int, tighten func(indices []int32)) []Ranked {
+	// With a spare value or two, the limit seldom falls between the k-th value and its bound.
+	const spare = 2
+	s.findMinima(values, k)
+	limit := s.bound(s.minima, k+spare)
+	for {
+		shortlist := s.within(values, limit)
+		tighten(shortlist)
+		ranked := s.rank(values, shortlist, first, k)
+		last := math.Float32bits(ranked[k-1].Value)
+		if last <= limit {
+			return ranked
+		}
+		limit = last
+	}
+}
+
+// rank returns the k least of the shortlisted values.
+func (s *Selector) rank(values []float32, shortlist []int32, first, k int) []Ranked {
 	// A key has a value's bits in its high half, and its turn in the low half. Keys then sort as the values do.
 	s.keys = s.keys[:0]
 	for _, i := range shortlist {
@@ -44,14 +68,17 @@ func (s *Selector) Smallest(values []float32, first, k int) []Ranked {
 	return s.ranked
 }
 
-// shortlist returns the indices of at least k values, among which are the k least. It lays the values out as a
-// matrix. The kernel finds the least of each column quickly, and most columns can then be passed over.
-func (s *Selector) shortlist(values []float32, k int) []int32 {
+// findMinima lays the values out as a matrix. The kernel finds the least of each column quickly, and a search for
+// the k least can then pass over most columns.
+func (s *Selector) findMinima(values []float32, k int) {
 	depth := max(int(math.Sqrt(float64(len(values)/k))), 1)
 	width := len(values) / depth / kernel.Panel * kernel.Panel
 	s.minima = s.columnMinima(s.minima, values, width)
-	limit := s.bound(s.minima, k)
+}
 
+// within returns the indices of the values whose bits are not above limit. No value may have fallen since findMinima.
+func (s *Selector) within(values []float32, limit uint32) []int32 {
+	width := len(s.minima)
 	s.columns = slices.Grow(s.columns[:0], width)[:width]
 	s.passing = slices.Grow(s.passing[:0], len(values))[:len(values)]
 	passing := s.passing

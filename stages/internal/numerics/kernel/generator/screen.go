@@ -76,6 +76,7 @@ func lowerBounds() {
 		x := base("x")
 		rowSteps := base("rowSteps")
 		rowSquares := base("rowSquares")
+		zeros := zero()
 		repeat(length("rowSteps"), 1, func() {
 			twoSteps := broadcast(at(rowSteps, 0))
 			VADDPS(twoSteps, twoSteps, twoSteps)
@@ -90,6 +91,7 @@ func lowerBounds() {
 					VMULPS(at(targetSteps, i), product, product)
 					VFNMADD231PS(twoSteps, product, bounds[i])
 				}
+				bounds.apply(VMAXPS, zeros)
 				bounds.store(x)
 				advance(panelBytes, x, targetSteps, targetSquares)
 			})
