@@ -16,6 +16,8 @@ import (
 const (
 	// memoryLimit keeps everyday tables off the disk without showing in a large run's peak memory.
 	memoryLimit = 16 << 20
+	// Memory grows by blocks, so that nothing is copied and little is left unused.
+	blockSize = 128 << 10
 	// A file holds segmentSize bytes, or 1/segmentShare of all the bytes before it if that is more. So a
 	// terabyte needs only a few hundred descriptors.
 	segmentSize  = 32 << 20
@@ -27,7 +29,7 @@ const (
 type Buffer struct {
 	mutex    sync.Mutex
 	dir      string
-	memory   []byte
+	blocks   [][]byte
 	segments []segment
 	writer   *bufio.Writer // to the last segment
 	size     int64
@@ -57,13 +59,8 @@ func (b *Buffer) Size() int64 {
 func (b *Buffer) Write(p []byte) (int, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if b.segments == nil && len(b.memory)+len(p) <= memoryLimit {
-		if needed := len(b.memory) + len(p); needed > cap(b.memory) {
-			// The small steps of append would leave several times as much garbage.
-			b.memory = append(make([]byte, 0, min(4*needed, memoryLimit)), b.memory...)
-		}
-		b.memory = append(b.memory, p...)
-		b.size += int64(len(p))
+	if b.segments == nil && b.size+int64(len(p)) <= memoryLimit {
+		b.keepInMemory(p)
 		return len(p), nil
 	}
 	written := 0
@@ -84,6 +81,19 @@ func (b *Buffer) Write(p []byte) (int, error) {
 	return written, nil
 }
 
+func (b *Buffer) keepInMemory(p []byte) {
+	for len(p) > 0 {
+		if b.size%blockSize == 0 {
+			b.blocks = append(b.blocks, make([]byte, 0, blockSize))
+		}
+		last := &b.blocks[len(b.blocks)-1]
+		n := min(len(p), blockSize-len(*last))
+		*last = append(*last, p[:n]...)
+		b.size += int64(n)
+		p = p[n:]
+	}
+}
+
 // addSegment starts the next file. The first one takes over what was in memory.
 func (b *Buffer) addSegment() error {
 	if b.writer == nil {
@@ -97,12 +107,15 @@ func (b *Buffer) addSegment() error {
 		return err
 	}
 	// Unbuffered, since what was readable in memory must stay readable.
-	if _, err := file.Write(b.memory); err != nil {
-		return errors.Join(err, file.Close())
+	start := b.size
+	for _, block := range b.blocks {
+		if _, err := file.Write(block); err != nil {
+			return errors.Join(err, file.Close())
+		}
+		start -= int64(len(block))
 	}
-	start := b.size - int64(len(b.memory))
 	b.segments = append(b.segments, segment{start, start + max(segmentSize, start/segmentShare), file})
-	b.memory = nil
+	b.blocks = nil
 	b.writer.Reset(file)
 	return nil
 }
@@ -134,9 +147,12 @@ func (b *Buffer) ReadAt(p []byte, offset int64) (int, error) {
 func (b *Buffer) locate(offset int64) (source io.ReaderAt, start, end int64) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
+	if block := offset / blockSize; block < int64(len(b.blocks)) {
+		return bytes.NewReader(b.blocks[block]), block * blockSize, (block + 1) * blockSize
+	}
 	i := sort.Search(len(b.segments), func(i int) bool { return b.segments[i].end > offset })
 	if i == len(b.segments) {
-		return bytes.NewReader(b.memory), 0, math.MaxInt64
+		return bytes.NewReader(nil), 0, math.MaxInt64
 	}
 	return b.segments[i].file, b.segments[i].start, b.segments[i].end
 }
@@ -159,7 +175,7 @@ func (b *Buffer) Close() error {
 	b.Discard(0, math.MaxInt64)
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	b.memory = nil
+	b.blocks = nil
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -35,5 +36,24 @@ func TestBytesSpanSegmentsAndOutliveADiscardBeforeThem(t *testing.T) {
 	}
 	if err := b.Close(); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestBytesInMemorySpanBlocks(t *testing.T) {
+	for _, size := range []int{0, blockSize, 3*blockSize + 5} {
+		want := make([]byte, size)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(want)
+		b := New("no such folder")
+		for part := range slices.Chunk(want, blockSize*2/3) {
+			if _, err := b.Write(part); err != nil {
+				t.Fatal(err)
+			}
+		}
+		got := make([]byte, size+1)
+		for _, offset := range []int{0, size / 2, size} {
+			if n, err := b.ReadAt(got, int64(offset)); !errors.Is(err, io.EOF) || !bytes.Equal(got[:n], want[offset:]) {
+				t.Errorf("from %d, read %d of %d bytes: %v", offset, n, size, err)
+			}
+		}
 	}
 }
