@@ -23,6 +23,7 @@ func (*sweep) Params() []stage.Param { return nil }
 func (s *sweep) count() int { return s.last - s.first + 1 }
 
 func (s *sweep) Fit(ctx context.Context, in *stage.Input) (stage.Model, error) {
+	in = featurespace.Remembering(in)
 	// A subsample can lack a rare row. It then makes fewer clusters, which counts against that k's stability.
 	sample, err := featurespace.Fit(in, int(in.Rows()), featurespace.Distances)
 	if err != nil {

@@ -1,11 +1,6 @@
 package stability
 
-import (
-	"reflect"
-	"sync"
-
-	"github.com/elmpipe/elmpipe/stages/stage"
-)
+import "github.com/elmpipe/elmpipe/stages/stage"
 
 // blockRows are mapped at once, which keeps the columns between the stages in the cache.
 const blockRows = 512
@@ -17,10 +12,6 @@ func Clusterings(in *stage.Input, model stage.Model, size int, wanted func(stage
 	if err != nil {
 		return nil, err
 	}
-	return label(sample, model, wanted)
-}
-
-func label(sample stage.Block, model stage.Model, wanted func(stage.Field) bool) ([][]int, error) {
 	var places []int
 	for j, f := range model.Outputs() {
 		if wanted(f) {
@@ -32,17 +23,17 @@ func label(sample stage.Block, model stage.Model, wanted func(stage.Field) bool)
 		clusterings[c] = make([]int, 0, sample.Rows)
 	}
 	mapper := model.NewMapper()
-	var in, out stage.Block
+	var part, out stage.Block
 	var rows []int
 	for from := 0; from < sample.Rows; from += blockRows {
 		rows = rows[:0]
 		for row := from; row < min(from+blockRows, sample.Rows); row++ {
 			rows = append(rows, row)
 		}
-		in.Gather(sample, rows)
-		in.Start = int64(from)
-		out.Resize(model.Outputs(), in.Rows)
-		if err := mapper(in, out); err != nil {
+		part.Gather(sample, rows)
+		part.Start = int64(from)
+		out.Resize(model.Outputs(), part.Rows)
+		if err := mapper(part, out); err != nil {
 			return nil, err
 		}
 		for c, place := range places {
@@ -60,26 +51,4 @@ func appendClusters(clusters []int, column stage.Column) []int {
 		clusters = append(clusters, int(v))
 	}
 	return clusters
-}
-
-// sharedSample draws the rows that the refits label once, since nearly always all read the same columns.
-type sharedSample struct {
-	in     *stage.Input
-	mutex  sync.Mutex
-	fields []stage.Field
-	block  stage.Block
-}
-
-func (s *sharedSample) of(fields []stage.Field) (stage.Block, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.fields == nil || !reflect.DeepEqual(fields, s.fields) {
-		block, _, err := s.in.Sample(fields, SampleSize(s.in))
-		if err != nil {
-			return stage.Block{}, err
-		}
-		s.fields = fields
-		s.block = block
-	}
-	return s.block, nil
 }

@@ -63,12 +63,12 @@ func Refit(ctx context.Context, in *stage.Input, subset stage.Subset, wanted fun
 
 	byRefit := make([][][]int, refits)
 	errs := make([]error, refits)
-	sample := &sharedSample{in: in}
+	in = featurespace.Remembering(in) // nearly always, all the refits label the same columns
 	countRefit := startProgress(in)
 	err := parallel.Each(ctx, in.Threads, refits, func(_, refit int) {
 		seeded := subset
 		seeded.Seed = rand.NewPCG(in.Seed, uint64(refit)).Uint64()
-		byRefit[refit], errs[refit] = refitOnce(ctx, in, seeded, sample, wanted)
+		byRefit[refit], errs[refit] = refitOnce(ctx, in, seeded, wanted)
 		countRefit()
 	})
 	if err != nil {
@@ -102,14 +102,10 @@ func startProgress(in *stage.Input) func() {
 	}
 }
 
-func refitOnce(ctx context.Context, in *stage.Input, subset stage.Subset, sample *sharedSample, wanted func(stage.Field) bool) ([][]int, error) {
+func refitOnce(ctx context.Context, in *stage.Input, subset stage.Subset, wanted func(stage.Field) bool) ([][]int, error) {
 	model, err := in.FitSubset(ctx, subset)
 	if err != nil {
 		return nil, err
 	}
-	block, err := sample.of(model.Inputs())
-	if err != nil {
-		return nil, err
-	}
-	return label(block, model, wanted)
+	return Clusterings(in, model, SampleSize(in), wanted)
 }

@@ -122,14 +122,21 @@ func (s *Sampler) Reset(chances, weights []float32) bool {
 	s.cumulative = s.cumulative[:0]
 	var sum float64
 	for from := 0; from < len(chances); from += samplerBlock {
-		var block float64 // a sum of its own does not wait for the blocks before
-		for i := from; i < min(from+samplerBlock, len(chances)); i++ {
-			block += weighted(chances[i], weights, i)
-		}
-		sum += block
+		sum += s.blockSum(from, min(from+samplerBlock, len(chances)))
 		s.cumulative = append(s.cumulative, sum)
 	}
 	return sum > 0
+}
+
+// blockSum starts from zero, so that it does not wait for the blocks before.
+func (s *Sampler) blockSum(from, to int) (sum float64) {
+	if s.weights == nil {
+		return kernel.Sum(s.chances[from:to])
+	}
+	for i := from; i < to; i++ {
+		sum += weighted(s.chances[i], s.weights, i)
+	}
+	return sum
 }
 
 // Draw returns an index whose chance is positive.
