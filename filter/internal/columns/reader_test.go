@@ -70,7 +70,7 @@ func TestEveryNumericTypeReadsAsNumbers(t *testing.T) {
 }
 
 func TestCategoriesDoNotDependOnTheType(t *testing.T) {
-	for _, kind := range []arrow.DataType{int8s, float32s, float64s, &arrow.Decimal128Type{Precision: 5, Scale: 2}, &arrow.DictionaryType{IndexType: int8s, ValueType: int8s}} {
+	for _, kind := range []arrow.DataType{int8s, arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64, float32s, float64s, &arrow.Decimal128Type{Precision: 5, Scale: 2}, &arrow.DictionaryType{IndexType: int8s, ValueType: int8s}} {
 		column, err := read(t, kind, `[5, 12, null, 12]`, stage.Field{Kind: stage.Text})
 		if got := fmt.Sprint(column.Names, column.Codes); err != nil || got != "[12] [0 -1 0]" {
 			t.Errorf("%s: got %s, %v", kind, got, err)
@@ -88,5 +88,12 @@ func TestMismatchesAreNamed(t *testing.T) {
 	}
 	if column, err := read(t, arrow.BinaryTypes.String, `["", null, null, null]`, number); err != nil || fmt.Sprint(column.Float64) != "[NaN NaN NaN]" {
 		t.Errorf("nulls of another type gave %v, %v", column.Float64, err)
+	}
+}
+
+func TestIntegersOfAnySizeAreCategories(t *testing.T) {
+	column, err := read(t, arrow.PrimitiveTypes.Int64, `[0, -1, 127, 128]`, stage.Field{Kind: stage.Text})
+	if got := fmt.Sprint(column.Names, column.Codes); err != nil || got != "[-1 127 128] [0 1 2]" {
+		t.Errorf("got %s, %v", got, err)
 	}
 }

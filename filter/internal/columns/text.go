@@ -12,8 +12,11 @@ import (
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
-// mostRemembered is the largest dictionary whose entries' codes are remembered, which takes a table of that size for each span.
-const mostRemembered = 1 << 10
+// The codes of so many entries of a dictionary, or integers from 0, are remembered. That takes a table of that size for each span.
+const (
+	mostRemembered = 1 << 10
+	smallIntegers  = 1 << 7
+)
 
 // appendText appends the codes of some rows to column j, and the names that are new.
 func (r *Reader) appendText(j int, arr arrow.Array, rows iter.Seq[int]) {
@@ -63,27 +66,34 @@ func newCoder(arr arrow.Array, c *stage.Column, codes map[string]int32) func(row
 			}
 			return spellAndFind(row)
 		}
+	case *array.Int64:
+		return remember(a, smallIntegers, a.Value, spellAndFind)
+	case *array.Int32:
+		return remember(a, smallIntegers, func(row int) int64 { return int64(a.Value(row)) }, spellAndFind)
 	case *array.Dictionary:
-		if a.Dictionary().Len() <= mostRemembered {
-			return rememberByEntry(a, spellAndFind)
-		}
+		entryAt := func(row int) int64 { return int64(a.GetValueIndex(row)) }
+		return remember(a, min(a.Dictionary().Len(), mostRemembered), entryAt, spellAndFind)
 	}
 	return spellAndFind
 }
 
-func rememberByEntry(a *array.Dictionary, find func(row int) int32) func(row int) int32 {
-	known := make([]bool, a.Dictionary().Len())
-	codes := make([]int32, len(known))
+// remember calls find once for each key from 0 to count-1, and for each row that has another key.
+func remember(arr arrow.Array, count int, keyAt func(row int) int64, find func(row int) int32) func(row int) int32 {
+	known := make([]bool, count)
+	codes := make([]int32, count)
 	return func(row int) int32 {
-		if a.IsNull(row) {
+		if arr.IsNull(row) {
 			return -1
 		}
-		entry := a.GetValueIndex(row)
-		if !known[entry] {
-			codes[entry] = find(row)
-			known[entry] = true
+		key := keyAt(row)
+		if key < 0 || key >= int64(count) {
+			return find(row)
 		}
-		return codes[entry]
+		if !known[key] {
+			codes[key] = find(row)
+			known[key] = true
+		}
+		return codes[key]
 	}
 }
 
