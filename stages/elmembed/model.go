@@ -16,6 +16,8 @@ type model struct {
 	embedding.Network
 
 	hint json.RawMessage
+	// skipped is the number of leading coordinates that nobody reads.
+	skipped int
 }
 
 // Load implements stage.Fitter.
@@ -37,9 +39,16 @@ func (m *model) Outputs() []stage.Field {
 	return []stage.Field{{Role: stage.RoleELM, Kind: stage.Vector, Width: m.Width(), Hint: m.hint}}
 }
 
+// Abridged lets a sequence leave out the leading coordinates, if they are neither written nor read.
+func (m *model) Abridged(skipped int) stage.Model {
+	abridged := *m
+	abridged.skipped = skipped
+	return &abridged
+}
+
 func (m *model) NewMapper() stage.Mapper {
 	reader := m.NewReader()
-	embed := m.NewEmbedder()
+	embed := m.NewEmbedder(m.skipped)
 	return func(in, out stage.Block) error {
 		points, missing := reader.Read(in)
 		embedded := kernel.Matrix{Rows: in.Rows, Cols: m.Width(), Data: out.Columns[0].Float32}

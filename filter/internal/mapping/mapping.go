@@ -54,7 +54,7 @@ type Mapper struct {
 // New returns a Mapper whose batches have a column for each of the sequence's inputs.
 func New(s *sequence.Sequence, o Options) *Mapper {
 	size := columns.RowsWithin(columns.BlockValues, slices.Concat(s.Inputs(), s.Outputs()), blockRows)
-	return &Mapper{Options: o, sequence: s, size: size, workers: make([]*worker, o.Threads), nullRows: make([]atomic.Int64, len(s.Links))}
+	return &Mapper{Options: o, sequence: s.Abridged(o.Kept), size: size, workers: make([]*worker, o.Threads), nullRows: make([]atomic.Int64, len(s.Links))}
 }
 
 // Inputs are the columns that Map takes.

@@ -72,24 +72,45 @@ func (n *Network) plainOutputs() int {
 	return n.Output.Rows - n.Parts
 }
 
-// NewEmbedder returns a function, for one goroutine, that writes each point's embedding to dst.
-func (n *Network) NewEmbedder() func(dst, points kernel.Matrix) {
+// NewEmbedder returns a function, for one goroutine, that writes each point's embedding to dst. To save
+// work, it may write zeros for the first skipped coordinates.
+func (n *Network) NewEmbedder(skipped int) func(dst, points kernel.Matrix) {
 	frame := n.Frame.newMapper()
-	activator := n.Hidden.newActivator()
-	outputLayer := n.newOutputLayer()
-	plain := n.plainOutputs()
 	firstLinear := n.Width() - n.Linear
+	if n.Output == nil {
+		skipped = 0
+	}
+	skipped = min(skipped, firstLinear)
+	throughLayers := func(_, _ kernel.Matrix) {}
+	if skipped < firstLinear {
+		throughLayers = n.newLayers(skipped)
+	}
 	return func(dst, points kernel.Matrix) {
 		for from := 0; from < points.Rows; from += tileRows {
-			inputs, linear := frame(points.Slice(from, min(from+tileRows, points.Rows)))
-			outputs := outputLayer(activator.activate(inputs))
-			for i := range outputs.Rows {
-				row := dst.Row(from + i)
-				copy(row[:plain], outputs.Row(i))
-				if n.Parts > 0 {
-					row[plain] = float32(PartSpacing * firstLargest(outputs.Row(i)[plain:][:n.Parts]))
-				}
-				copy(row[firstLinear:], linear.Row(i))
+			to := min(from+tileRows, points.Rows)
+			inputs, linear := frame(points.Slice(from, to))
+			tile := dst.Slice(from, to)
+			throughLayers(tile, inputs)
+			for i := range tile.Rows {
+				clear(tile.Row(i)[:skipped])
+				copy(tile.Row(i)[firstLinear:], linear.Row(i))
+			}
+		}
+	}
+}
+
+// newLayers returns a function that writes the coordinates that come from the hidden layer, after the first skipped.
+func (n *Network) newLayers(skipped int) func(dst, inputs kernel.Matrix) {
+	activator := n.Hidden.newActivator()
+	outputLayer := n.newOutputLayer(skipped)
+	plain := n.plainOutputs()
+	return func(dst, inputs kernel.Matrix) {
+		outputs := outputLayer(activator.activate(inputs))
+		for i := range outputs.Rows {
+			row := dst.Row(i)
+			copied := copy(row[skipped:plain], outputs.Row(i))
+			if n.Parts > 0 {
+				row[plain] = float32(PartSpacing * firstLargest(outputs.Row(i)[copied:][:n.Parts]))
 			}
 		}
 	}
@@ -110,15 +131,15 @@ func firstLargest(scores []float32) int {
 	return best
 }
 
-// newOutputLayer returns a function from padded activations to padded outputs.
-func (n *Network) newOutputLayer() func(kernel.Matrix) kernel.Matrix {
+// newOutputLayer returns a function from padded activations to the padded outputs after the first skipped.
+func (n *Network) newOutputLayer(skipped int) func(kernel.Matrix) kernel.Matrix {
 	if n.Output == nil {
 		return func(h kernel.Matrix) kernel.Matrix { return h }
 	}
 	panels := (n.Output.Cols + kernel.Panel - 1) / kernel.Panel
-	padded := kernel.NewMatrix(n.Output.Rows, panels*kernel.Panel)
+	padded := kernel.NewMatrix(n.Output.Rows-skipped, panels*kernel.Panel)
 	for c := range padded.Rows {
-		copy(padded.Row(c), n.Output.Row(c))
+		copy(padded.Row(c), n.Output.Row(skipped+c))
 	}
 	return linalg.NewProduct(padded)
 }

@@ -68,6 +68,18 @@ func (v *View) Dims() int {
 	return v.BlendDims() + v.Positions.Cols
 }
 
+// Skipped implements featurespace.View. A view without Weights looks at no spectral coordinate.
+func (v *View) Skipped(width int) int {
+	if len(v.Weights) > 0 {
+		return 0
+	}
+	firstLinear := width - v.Unused - v.Linear
+	if v.Positions != nil {
+		return firstLinear - 1
+	}
+	return firstLinear
+}
+
 // NewMapper implements featurespace.View.
 func (v *View) NewMapper() func(embedded kernel.Matrix) kernel.Matrix {
 	const tileRows = 96 // few enough to stay in the cache from one step to the next

@@ -15,6 +15,8 @@ func expectView(t *testing.T, saved string, embedded, want []float32) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	embedded = slices.Clone(embedded)
+	clear(embedded[:view.Skipped(len(embedded))]) // which must not matter
 	got := view.NewMapper()(kernel.Matrix{Rows: 1, Cols: len(embedded), Data: embedded})
 	if !slices.EqualFunc(got.Data, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-6 }) {
 		t.Errorf("got %v, want %v", got.Data, want)

@@ -32,6 +32,8 @@ const (
 type View interface {
 	// Dims is the number of coordinates of the result.
 	Dims() int
+	// Skipped is how many of the leading coordinates, of a point that has so many, do not affect the result.
+	Skipped(width int) int
 	// NewMapper returns a function for one goroutine, whose result is valid until its next call.
 	NewMapper() func(points kernel.Matrix) kernel.Matrix
 }
@@ -64,6 +66,14 @@ func (s *Space) Dims() int {
 		return s.view.Dims()
 	}
 	return Width(s.inputs)
+}
+
+// SkippedCoordinates is the number of leading values of a row that do not affect its point.
+func (s *Space) SkippedCoordinates() int {
+	if s.view == nil {
+		return 0
+	}
+	return s.view.Skipped(Width(s.inputs))
 }
 
 // Width is the number of values that the fields hold for each row.

@@ -81,7 +81,7 @@ func (b *Bench) embed(ctx context.Context, points kernel.Matrix) error {
 	}
 	b.hint = hint
 	b.embedded = kernel.NewMatrix(points.Rows, network.Width())
-	network.NewEmbedder()(b.embedded, points)
+	network.NewEmbedder(0)(b.embedded, points)
 	return nil
 }
 

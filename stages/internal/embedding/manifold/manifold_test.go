@@ -106,7 +106,7 @@ func BenchmarkEmbed(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	embed := network.NewEmbedder()
+	embed := network.NewEmbedder(0)
 	embedded := kernel.NewMatrix(x.Rows, network.Width())
 	for b.Loop() {
 		embed(embedded, x)
