@@ -16,8 +16,12 @@ import (
 	"github.com/elmpipe/elmpipe/stages/stage"
 )
 
-// fitRows is the default size of the sample on which each candidate is fitted.
-const fitRows = 10_000
+const (
+	// fitRows is the default size of the sample on which each candidate is fitted.
+	fitRows = 10_000
+	// silhouetteRows are fewer than score's, which must also serve each cluster. The cost is quadratic, and only the means are shown.
+	silhouetteRows = 5000
+)
 
 // candidate is one k and its figures, which are NaN where they are undefined.
 type candidate struct {
@@ -124,7 +128,7 @@ func (c *comparison) measureSeparation(ground *separation.Ground) error {
 
 func (c *comparison) measureSilhouette(ctx context.Context) error {
 	scaled := separation.Unembedded(c.in)
-	size := silhouette.SampleSize(scaled)
+	size := min(silhouette.SampleSize(scaled), featurespace.SampleSize(scaled, silhouetteRows))
 	sample, err := featurespace.Fit(scaled, size, featurespace.Distances)
 	if err != nil {
 		return err
