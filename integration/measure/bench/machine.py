@@ -34,5 +34,8 @@ def report(space: Workspace, page: Page) -> None:
 
 def _processor() -> str:
     info = Path("/proc/cpuinfo")
-    name = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return f"{name[1]} ({platform.machine()})" if name else platform.machine()
+    text = info.read_text() if info.exists() else ""
+    name = re.search(r"model name\s*: (.*)", text)
+    # The kernels' speed depends on the widest vectors more than on anything else.
+    widest = "AVX-512" if "avx512f" in text else "AVX2" if "avx2" in text else platform.machine()
+    return f"{name[1]} ({widest})" if name else platform.machine()
