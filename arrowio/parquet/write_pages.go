@@ -66,20 +66,26 @@ type compressor struct {
 	isThorough bool
 	// untilTrial counts down the bytes before both are tried again.
 	untilTrial int
+	isTried    bool
 }
 
 func (c *compressor) compress(room, body []byte) []byte {
 	const (
-		leastGain  = 0.15
-		trialBytes = 8 << 10
+		leastGain       = 0.15
+		firstTrialBytes = 16 << 10
 	)
 	if c.untilTrial <= 0 {
-		// The levels come first, and are not typical of a page.
-		tail := body[max(len(body)-trialBytes, 0):]
-		quick := len(s2.EncodeSnappy(room, tail))
-		thorough := len(s2.EncodeSnappyBetter(room, tail))
+		// Only a whole page shows all that the quick encoder skips. But the leaves of a wide table have few pages,
+		// so the first trial takes just the end of one, past its levels.
+		trial := body
+		if !c.isTried {
+			trial = body[max(len(body)-firstTrialBytes, 0):]
+			c.isTried = true
+		}
+		quick := len(s2.EncodeSnappy(room, trial))
+		thorough := len(s2.EncodeSnappyBetter(room, trial))
 		c.isThorough = float64(thorough) < (1-leastGain)*float64(quick)
-		c.untilTrial = trialSpacing * len(body)
+		c.untilTrial = trialSpacing * len(trial)
 	}
 	c.untilTrial -= len(body)
 	if c.isThorough {
