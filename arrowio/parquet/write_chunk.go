@@ -171,7 +171,7 @@ func (w *chunkWriter) index(scratch *pageScratch, isLast bool) (bool, error) {
 		w.bounds.add(w.plain)
 		return false, nil
 	}
-	if isLast && w.dictionary.count() == 0 && w.hardlyRepeats(scratch) {
+	if isLast && w.dictionary.count() == 0 && w.hardlyRepeats() {
 		w.bounds.add(w.plain)
 		return false, w.giveUpDictionary()
 	}
@@ -191,24 +191,28 @@ func (w *chunkWriter) index(scratch *pageScratch, isLast bool) (bool, error) {
 	return true, nil
 }
 
-// hardlyRepeats judges a page of numbers by its start. If under one in 16 of those are repeats, a dictionary of this one
-// page would not pay.
-func (w *chunkWriter) hardlyRepeats(scratch *pageScratch) bool {
-	const startBytes = 16 << 10
-	trial := newDictionary(w.column)
-	if _, isBytes := trial.(*bytesDictionary); isBytes || len(w.plain) < 2*startBytes {
+// hardlyRepeats judges a chunk's only page of numbers without building its dictionary, which takes as long as compressing it.
+func (w *chunkWriter) hardlyRepeats() bool {
+	numbers, isNumbers := w.dictionary.(interface {
+		estimate(plain []byte) (values, distinct int)
+	})
+	if !isNumbers || len(w.plain) == 0 {
 		return false
 	}
-	scratch.indices = trial.index(scratch.indices[:0], w.plain[:startBytes])
-	return trial.count() > len(scratch.indices)*15/16
+	values, distinct := numbers.estimate(w.plain)
+	return !w.isSmallerIndexed(values, distinct, distinct*(len(w.plain)/values))
+}
+
+// isSmallerIndexed asks for a large gain, since Snappy finds repeats in plain values too, but cannot shrink indices.
+func (w *chunkWriter) isSmallerIndexed(values, distinct, distinctBytes int) bool {
+	return distinctBytes+values*indexWidth(distinct)/8 < len(w.plain)*2/3
 }
 
 // dictionaryPays judges by the first page that has values.
 func (w *chunkWriter) dictionaryPays(values int, isLast bool) bool {
 	distinct := w.dictionary.count()
 	if isLast {
-		// Snappy finds repeats in plain values too, but cannot shrink indices, so a small gain here would be a loss.
-		return len(w.dictionary.page())+values*indexWidth(distinct)/8 < len(w.plain)*2/3
+		return w.isSmallerIndexed(values, distinct, len(w.dictionary.page()))
 	}
 	// Of n draws from m equally likely values, a share of about n/2m are repeats. So with fewer repeats than
 	// this, the column has more values than a dictionary holds.

@@ -1,15 +1,19 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/maphash"
 	"iter"
+	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/schema"
+
+	"github.com/elmpipe/elmpipe/internal/pool"
 )
 
 // dictionary numbers the distinct values of a chunk, in the order in which they first appear.
@@ -80,6 +84,21 @@ func (d *numberDictionary[T]) index(indices []uint32, plain []byte) []uint32 {
 		}
 	}
 	return indices
+}
+
+// estimate counts the values in plain, and about how many are distinct, by linear counting (Whang et al., 1990): each
+// marks the slot that it hashes to, and the share of free slots shows how many differed.
+func (d *numberDictionary[T]) estimate(plain []byte) (count, distinct int) {
+	values := arrow.GetData[T](plain)
+	marks := pool.Buffer(max(leastSlots, slotsPerValue*len(values)))
+	defer marks.Release()
+	slots := marks.Bytes()
+	clear(slots)
+	for _, value := range values {
+		slots[firstSlot(uint64(value)*fibonacci, len(slots))] = 1 // hashed once, evenly spaced values collide less than by chance
+	}
+	freeShare := float64(bytes.Count(slots, []byte{0})) / float64(len(slots))
+	return len(values), int(-float64(len(slots)) * math.Log(freeShare))
 }
 
 func (d *numberDictionary[T]) findOrAdd(value T) uint32 {
