@@ -71,7 +71,7 @@ var formats = []formatEntry{
 		magic:      ipc.Marker,
 		resembles:  func(head string) bool { return ipc.IsUnmarkedStream([]byte(head)) },
 		newWriter: func(w io.Writer, schema *arrow.Schema, o WriteOptions) (Writer, error) {
-			if o.Models == DropModels {
+			if !o.Models.KeptIn(Arrow) {
 				schema = hive.Unmarked(outline.Of(schema))
 			}
 			return ipc.NewStreamWriter(w, schema)
@@ -81,7 +81,7 @@ var formats = []formatEntry{
 		FormatInfo: FormatInfo{Format: ArrowFile, Title: "Arrow file", Extensions: []string{".arrow", ".feather", ".ipc"}, Binary: true, Readable: true},
 		magic:      ipc.FileHead,
 		newWriter: func(w io.Writer, schema *arrow.Schema, o WriteOptions) (Writer, error) {
-			if o.Models != KeepModels {
+			if !o.Models.KeptIn(ArrowFile) {
 				schema = outline.Of(schema)
 			}
 			return ipc.NewFileWriter(w, hive.Unmarked(schema))

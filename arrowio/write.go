@@ -35,6 +35,14 @@ const (
 	DropModels
 )
 
+// KeptIn reports whether output in the format keeps the models.
+func (m Models) KeptIn(format Format) bool {
+	if format == Arrow {
+		return m != DropModels
+	}
+	return m == KeepModels && (format == ArrowFile || format == Parquet)
+}
+
 // Writer writes record batches. It must end with either Close or Abort.
 type Writer interface {
 	// Write has delivered the whole batch when it returns, in the formats that can be streamed.

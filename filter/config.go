@@ -29,6 +29,9 @@ type Config struct {
 	// Stages, usually stages.All(), are the stages that may have worked on the input before. With them
 	// the engine can tell their columns if the metadata is lost, and make a dropped features column again.
 	Stages []stage.Stage
+	// DropsModels says that the caller will not keep the models in the metadata of Fit's result, as most formats do not.
+	// Unless a step has SaveModel, Fit then spares the time of recording what a check for drift would need.
+	DropsModels bool
 	// Log, if set, receives each message, from any goroutine.
 	Log func(stage string, level Level, message string)
 	// Progress, if set, is told how many rows a pass has done, or how many steps of a stage's own task,

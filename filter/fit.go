@@ -30,6 +30,7 @@ func Fit(ctx context.Context, in array.RecordReader, config Config, steps ...Ste
 		config.Stages = append(config.Stages, step.Stage) // so that a step can refit the steps before it
 	}
 	f := &fitting{config: config, roles: stage.Roles(config.Stages...), metadata: in.Schema().Metadata(), standsFor: 1}
+	f.isUnwatched = config.DropsModels && !slices.ContainsFunc(steps, func(s Step) bool { return s.SaveModel != nil })
 	if err := f.open(ctx, in, steps[0]); err != nil {
 		return nil, remedy.Error(err)
 	}
@@ -52,6 +53,8 @@ type fitting struct {
 	// standsFor is stage.Input's StandsFor.
 	standsFor float64
 	isSubset  bool
+	// isUnwatched is stage.Input's Unwatched.
+	isUnwatched bool
 
 	// fitted holds the models of this call's steps.
 	fitted  []sequence.Link

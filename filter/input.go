@@ -17,7 +17,7 @@ import (
 func (f *fitting) input(ctx context.Context, p *plan) (in *stage.Input, view *table.View, err error) {
 	in = &stage.Input{
 		Log: p.log, Label: p.label, RowWeight: p.weight, StandsFor: f.standsFor, Originals: p.originals, Match: p.matcher.Names,
-		Seed: p.Seed, Threads: p.log.threads(), SampleLimit: p.Sample,
+		Seed: p.Seed, Threads: p.log.threads(), SampleLimit: p.Sample, Unwatched: f.isUnwatched,
 	}
 	view = table.View{Table: f.table, Columns: slices.Clone(f.table.Columns), Seed: p.Seed, Threads: in.Threads}.WithContext(ctx)
 	in.Progress, view.Progress = p.log.taskAndPassProgress()

@@ -83,7 +83,9 @@ func (f *fitting) record(ctx context.Context, step *chain.Step, model stage.Mode
 			step.CSV.Text = append(step.CSV.Text, input.Name)
 		}
 	}
-	step.Baseline, err = drift.FitBaseline(ctx, in, model, in.Threads)
+	if !in.Unwatched {
+		step.Baseline, err = drift.FitBaseline(ctx, in, model, in.Threads)
+	}
 	if _, clusters := step.Clusters(); err == nil && clusters && p.Like != nil {
 		step.Names, err = carryNames(p.Like, model, in)
 	}

@@ -55,7 +55,7 @@ func NewWriterWith(w io.Writer, source *arrow.Schema, o arrowio.WriteOptions) (_
 		return nil, err
 	}
 	described := source
-	if o.Models != arrowio.KeepModels {
+	if !o.Models.KeptIn(arrowio.Parquet) {
 		described = outline.Of(source)
 	}
 	f := &writer{

@@ -68,7 +68,7 @@ func (f *Folder) NewWriter(schema *arrow.Schema, o Options) (arrowio.Writer, err
 		return nil, ColumnError{errors.New("no column would be left for the files")}
 	}
 	w.stored = arrow.NewSchema(fields, new(foreign.Partitioned(schema.Metadata(), f.columns)))
-	if o.Models != arrowio.KeepModels { // once, and not for each file
+	if !o.Models.KeptIn(arrowio.Parquet) { // once, and not for each file
 		w.stored = outline.Of(w.stored)
 	}
 	// A type that Parquet lacks is refused before any row is read.

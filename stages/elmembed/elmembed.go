@@ -83,7 +83,7 @@ func (o *Options) Fit(ctx context.Context, in *stage.Input) (stage.Model, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.sample.Watch(ctx, in.Seed); err != nil {
+	if err := f.sample.Watch(ctx, in); err != nil {
 		return nil, err
 	}
 	m := &model{Space: f.sample.Space}

@@ -54,6 +54,9 @@ func (m *model) fit(ctx context.Context, in *stage.Input, tallies []tally, o *Op
 		return err
 	}
 	m.notePeriods(in, sample)
+	if in.Unwatched {
+		return nil
+	}
 	return m.fitDrift(ctx, sample, in.Seed)
 }
 

@@ -74,7 +74,7 @@ func (o *Options) Fit(ctx context.Context, in *stage.Input) (stage.Model, error)
 		return nil, errors.New("only one complete row was looked at, and it has none to be compared with; give more rows, or a larger --sample")
 	}
 	sample.Announce(in)
-	if err := sample.Watch(ctx, in.Seed); err != nil {
+	if err := sample.Watch(ctx, in); err != nil {
 		return nil, err
 	}
 

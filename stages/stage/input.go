@@ -55,6 +55,8 @@ type Input struct {
 	Unweighted Data
 	// StandsFor is how many of the user's rows each of these stands for. It is 1, except in a sample for FitSubset.
 	StandsFor float64
+	// Unwatched says that no later rows will be checked for drift against the model, so it needs no record for [Watched].
+	Unwatched bool
 	// Progress shows the user how many steps of a long task are done. From the first call until done
 	// reaches total, the engine does not show its own passes over the rows. Any goroutine may call it.
 	Progress func(task string, done, total int64)

@@ -118,9 +118,13 @@ func (j *job) closeSteps() {
 	}
 	if steps := j.steps; steps != nil {
 		j.steps = nil
+		place := len(j.transforms)
 		j.transforms = append(j.transforms, func(ctx context.Context, in array.RecordReader) (array.RecordReader, error) {
 			steps[0].CSV.Earlier = j.conventions // known only now that the input is read
-			return filter.Fit(ctx, in, j.config(), steps...)
+			config := j.config()
+			isLast := place == len(j.transforms)-1 // a later fit may save these models with its own
+			config.DropsModels = isLast && !j.models().KeptIn(j.out.format)
+			return filter.Fit(ctx, in, config, steps...)
 		})
 	}
 }

@@ -76,9 +76,10 @@ func (s *Sample) Announce(in *stage.Input) {
 }
 
 // Watch lets the space tell drift later, if it reads any of the user's own columns.
-func (s *Sample) Watch(ctx context.Context, seed uint64) (err error) {
-	if s.Space.View == nil && slices.ContainsFunc(s.Space.inputs, func(f stage.Field) bool { return f.Role == "" }) {
-		s.Space.Drift, err = novelty.Fit(ctx, s.block, s.Points, seed)
+func (s *Sample) Watch(ctx context.Context, in *stage.Input) (err error) {
+	readsOwn := slices.ContainsFunc(s.Space.inputs, func(f stage.Field) bool { return f.Role == "" })
+	if readsOwn && s.Space.View == nil && !in.Unwatched {
+		s.Space.Drift, err = novelty.Fit(ctx, s.block, s.Points, in.Seed)
 	}
 	return err
 }

@@ -104,7 +104,7 @@ func (c *Choice) lastK(byDefault int) int {
 // that is the view that the clusterers get.
 func (c *Choice) Mixture(ctx context.Context, in *stage.Input) (*mixture.Mixture, *featurespace.Space, error) {
 	const restarts = 4
-	if err := c.Sample.Watch(ctx, in.Seed); err != nil {
+	if err := c.Sample.Watch(ctx, in); err != nil {
 		return nil, nil, err
 	}
 	hint, err := viewfit.Of(in.Features)

@@ -72,7 +72,7 @@ func Prepare(ctx context.Context, in *stage.Input, r Request) (*Setup, error) {
 	}
 	sample.Announce(in)
 	sample.NoteDominantColumn(in)
-	if err := sample.Watch(ctx, in.Seed); err != nil {
+	if err := sample.Watch(ctx, in); err != nil {
 		return nil, err
 	}
 	setup.Sample = sample
