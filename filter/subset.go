@@ -22,7 +22,7 @@ func (f *fitting) fitSubset(ctx context.Context, in *stage.Input, view *table.Vi
 	}
 	// The rows are the same ones, so whatever the stages would say of them has been said.
 	config := Config{Threads: cmp.Or(subset.Threads, f.config.Threads), TmpDir: f.config.TmpDir, Stages: f.config.Stages}
-	inner := &fitting{config: config, roles: f.roles, chain: &chain.Chain{}, isSubset: true, isUnwatched: true}
+	inner := &fitting{config: config, roles: f.roles, chain: &chain.Chain{}, isSubset: true, isUnwatched: f.isUnwatched}
 	if !subset.Upstream {
 		// The chain explains the features, but what it found out is about all the rows.
 		for _, step := range f.chain.Steps {
