@@ -171,7 +171,7 @@ func (w *chunkWriter) index(scratch *pageScratch, isLast bool) (bool, error) {
 		w.bounds.add(w.plain)
 		return false, nil
 	}
-	if isLast && w.dictionary.count() == 0 && w.hardlyRepeats() {
+	if isLast && w.dictionary.count() == 0 && w.hasTooFewRepeats() {
 		w.bounds.add(w.plain)
 		return false, w.giveUpDictionary()
 	}
@@ -191,16 +191,16 @@ func (w *chunkWriter) index(scratch *pageScratch, isLast bool) (bool, error) {
 	return true, nil
 }
 
-// hardlyRepeats judges a chunk's only page of numbers without building its dictionary, which takes as long as compressing it.
-func (w *chunkWriter) hardlyRepeats() bool {
-	numbers, isNumbers := w.dictionary.(interface {
-		estimate(plain []byte) (values, distinct int)
-	})
+// hasTooFewRepeats foretells that a dictionary of a chunk's only page of numbers would not pay. Building one to find
+// that out would take as long as compressing the page.
+func (w *chunkWriter) hasTooFewRepeats() bool {
+	numbers, isNumbers := w.dictionary.(estimator)
 	if !isNumbers || len(w.plain) == 0 {
 		return false
 	}
 	values, distinct := numbers.estimate(w.plain)
-	return !w.isSmallerIndexed(values, distinct, distinct*(len(w.plain)/values))
+	valueBytes := len(w.plain) / values
+	return !w.isSmallerIndexed(values, distinct, distinct*valueBytes)
 }
 
 // isSmallerIndexed asks for a large gain, since Snappy finds repeats in plain values too, but cannot shrink indices.

@@ -27,6 +27,12 @@ type dictionary interface {
 	memory() int
 }
 
+// estimator is a dictionary that can tell how large it would grow, without growing. Those of numbers are.
+type estimator interface {
+	// estimate counts the values in plain, and about how many of them are distinct.
+	estimate(plain []byte) (count, distinct int)
+}
+
 // newDictionary returns nil for Booleans, which no index is smaller than.
 func newDictionary(column *schema.Column) dictionary {
 	switch column.PhysicalType() {
@@ -86,8 +92,8 @@ func (d *numberDictionary[T]) index(indices []uint32, plain []byte) []uint32 {
 	return indices
 }
 
-// estimate counts the values in plain, and about how many are distinct, by linear counting (Whang et al., 1990): each
-// marks the slot that it hashes to, and the share of free slots shows how many differed.
+// estimate is linear counting: each value marks the slot that it hashes to, and the share of slots left free shows
+// how many values differed.
 func (d *numberDictionary[T]) estimate(plain []byte) (count, distinct int) {
 	values := arrow.GetData[T](plain)
 	marks := pool.Buffer(max(leastSlots, slotsPerValue*len(values)))
@@ -95,7 +101,9 @@ func (d *numberDictionary[T]) estimate(plain []byte) (count, distinct int) {
 	slots := marks.Bytes()
 	clear(slots)
 	for _, value := range values {
-		slots[firstSlot(uint64(value)*fibonacci, len(slots))] = 1 // hashed once, evenly spaced values collide less than by chance
+		// The formula assumes chance collisions. firstSlot alone would keep evenly spaced values apart, so mix them first.
+		mixed := uint64(value) * fibonacci
+		slots[firstSlot(mixed, len(slots))] = 1
 	}
 	freeShare := float64(bytes.Count(slots, []byte{0})) / float64(len(slots))
 	return len(values), int(-float64(len(slots)) * math.Log(freeShare))
